@@ -1,0 +1,102 @@
+// Package record describes what happened to a request. A record never holds a
+// prompt, an answer or a key.
+package record
+
+import "time"
+
+// Record is one request, running or finished.
+type Record struct {
+	ID          uint64        `json:"id"`
+	Start       time.Time     `json:"start"`
+	Kind        Kind          `json:"kind"`
+	Requested   string        `json:"requested"` // the slug that the client named
+	Gateway     string        `json:"gateway,omitzero"`
+	Model       string        `json:"model,omitzero"` // the gateway's own id
+	Wire        string        `json:"wire,omitzero"`
+	FallbackFor string        `json:"fallback_for,omitzero"` // slug of the model that this one stood in for
+	State       State         `json:"state"`
+	Fault       Fault         `json:"fault,omitzero"`
+	Error       string        `json:"error,omitzero"`
+	FirstToken  time.Duration `json:"first_token_ns,omitzero,format:nano"`
+	Duration    time.Duration `json:"duration_ns,omitzero,format:nano"`
+	Usage       *Usage        `json:"usage,omitzero"` // nil: the gateway reported none
+	Notes       []Note        `json:"notes,omitzero"`
+}
+
+// Usage counts tokens. Input includes Cached and CacheWrite; Output includes Reasoning.
+type Usage struct {
+	Input      int64 `json:"input"`
+	Cached     int64 `json:"cached"`
+	CacheWrite int64 `json:"cache_write"`
+	Output     int64 `json:"output"`
+	Reasoning  int64 `json:"reasoning"`
+}
+
+// Add sums other into u.
+func (u *Usage) Add(other Usage) {
+	u.Input += other.Input
+	u.Cached += other.Cached
+	u.CacheWrite += other.CacheWrite
+	u.Output += other.Output
+	u.Reasoning += other.Reasoning
+}
+
+// Kind is what a request was for.
+type Kind string
+
+// The kinds of request.
+const (
+	Turn       Kind = "turn"
+	SubAgent   Kind = "sub-agent"
+	Review     Kind = "review"
+	Guardian   Kind = "guardian"
+	Compaction Kind = "compaction"
+	Title      Kind = "title"
+	Background Kind = "background"
+	Vision     Kind = "vision"
+	Check      Kind = "check"
+)
+
+// State is how far a request got.
+type State string
+
+// The states of a request. All but Running are final.
+const (
+	Running    State = "running"
+	Completed  State = "completed"
+	Incomplete State = "incomplete"
+	Failed     State = "failed"
+	Cancelled  State = "cancelled"
+)
+
+// Fault is why a request failed.
+type Fault string
+
+// The faults.
+const (
+	BadRequest Fault = "bad_request" // Patchbay could not use the client's request
+	Refused    Fault = "refused"     // the gateway will not take this request
+	BadKey     Fault = "bad_key"
+	Quota      Fault = "quota"
+	Overflow   Fault = "overflow"
+	RateLimit  Fault = "rate_limit"
+	Outage     Fault = "outage"
+)
+
+// Note is something that Patchbay did to a request, or met on the way.
+type Note struct {
+	Kind NoteKind `json:"kind"`
+	Text string   `json:"text"`
+}
+
+// NoteKind sorts notes.
+type NoteKind string
+
+// The kinds of note.
+const (
+	Repair   NoteKind = "repair"
+	Drop     NoteKind = "drop"
+	Retry    NoteKind = "retry"
+	Route    NoteKind = "route"
+	Upstream NoteKind = "upstream_error"
+)
