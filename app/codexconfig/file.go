@@ -1,0 +1,140 @@
+package codexconfig
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/natefinch/atomic"
+)
+
+const (
+	maxFileSize   = 4 << 20
+	writeAttempts = 40
+	retryPause    = 10 * time.Millisecond
+)
+
+// content is what a file holds; the zero value is a file that does not exist.
+type content struct {
+	text   string
+	exists bool
+}
+
+var errEditedMeanwhile = errors.New("another program keeps changing it")
+
+// afterWrite lets tests crash between any two writes.
+var afterWrite = func() {}
+
+func readFile(path string) (content, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return content{}, nil
+	}
+	if err != nil {
+		return content{}, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(data) > maxFileSize {
+		err = fmt.Errorf("%s is larger than %d MiB", path, maxFileSize>>20)
+	}
+	return content{text: string(data), exists: true}, err
+}
+
+// rewrite replaces a file by what edit makes of it. Codex takes no lock, so if
+// the file changes meanwhile, edit runs again on the new text.
+func rewrite(path string, edit func(content) (content, error)) (changed bool, err error) {
+	target := followLinks(path)
+	for range writeAttempts {
+		var before, after content
+		if before, err = readFile(target); err != nil {
+			return false, err
+		}
+		if after, err = edit(before); err != nil || after == before {
+			return false, err
+		}
+		if err = replace(target, before, after); err == nil {
+			afterWrite()
+			return true, nil
+		}
+		if !errors.Is(err, errEditedMeanwhile) && !isBusy(err) {
+			break
+		}
+		time.Sleep(retryPause)
+	}
+	return false, fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+// followLinks returns the file that path stands for, even if it is yet to be made.
+func followLinks(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(target) {
+			target = filepath.Join(folder, target)
+		}
+		path = target
+	}
+	return path
+}
+
+func replace(path string, before, after content) error {
+	if !after.exists {
+		if err := expect(path, before); err != nil {
+			return err
+		}
+		return os.Remove(path)
+	}
+	draft, err := writeDraft(path, after.text)
+	defer os.Remove(draft)
+	if err != nil {
+		return err
+	}
+	if err := expect(path, before); err != nil {
+		return err
+	}
+	if exchange(draft, path) != nil { // a new file, or a system that cannot
+		return atomic.ReplaceFile(draft, path)
+	}
+	// The displaced file shows an edit made in the instant since the check.
+	if err := expect(draft, before); err != nil {
+		return errors.Join(err, exchange(draft, path))
+	}
+	return nil
+}
+
+func expect(path string, want content) error {
+	got, err := readFile(path)
+	if err == nil && got != want {
+		return errEditedMeanwhile
+	}
+	return err
+}
+
+// writeDraft stores text beside path, with path's mode or else user-only.
+func writeDraft(path, text string) (string, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".patchbay-*")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text)
+	if info, statErr := os.Stat(path); err == nil && statErr == nil {
+		err = file.Chmod(info.Mode())
+	}
+	return file.Name(), errors.Join(err, file.Sync(), file.Close())
+}
+
+func writeFile(path, text string) error {
+	_, err := rewrite(path, func(content) (content, error) { return content{text: text, exists: true}, nil })
+	return err
+}

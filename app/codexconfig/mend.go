@@ -1,0 +1,64 @@
+package codexconfig
+
+import (
+	"errors"
+	"slices"
+)
+
+// Unpin undoes a choice made with /model, so that new threads follow the
+// active model again. It returns the slug that was pinned, or "".
+func (c Config) Unpin() (was string, err error) {
+	// A file that Codex cannot read pins nothing, and must not block a switch.
+	if status, _ := c.Status(); status.Pinned == "" {
+		return "", nil
+	}
+	err = c.withRecord(func(*record) error {
+		_, err := c.amend(func(p *patch) {
+			if was = pinnedModel(p.before); was != "" {
+				p.set(setting{key: modelKey, value: ID})
+			}
+		})
+		return err
+	})
+	return was, err
+}
+
+// Mend follows a moved binary or a changed address, in every Codex home that
+// was configured from this data folder and still points to it.
+func (c Config) Mend() error {
+	if CheckBinary(c.Binary) != nil {
+		return nil // the installed copy, if any, keeps the job
+	}
+	return c.withRecord(func(r *record) (err error) {
+		for c.CodexHome = range r.Homes {
+			err = errors.Join(err, c.mendHome())
+		}
+		return err
+	})
+}
+
+func (c Config) mendHome() error {
+	active := false
+	changed, err := c.amend(func(p *patch) {
+		if slices.Contains(shimArgs(p.before), any(c.DataDir)) {
+			active = isActive(p.before)
+			p.set(c.provider()...)
+		}
+	})
+	if changed && active {
+		_, err = rewrite(c.envPath(), c.addBypass)
+	}
+	return err
+}
+
+// amend edits config.toml, if there is one.
+func (c Config) amend(edit func(*patch)) (changed bool, err error) {
+	return rewrite(c.Path(), func(file content) (content, error) {
+		p, err := newPatch(c.Path(), file.text)
+		if err != nil || !file.exists {
+			return file, err
+		}
+		edit(p)
+		return p.result()
+	})
+}

@@ -1,0 +1,53 @@
+package codexconfig
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"patchbay/app/codexconfig/internal/splice"
+)
+
+// Extras are optional additions to a printed setup.
+type Extras struct {
+	// Tavily swaps Codex's own web search for Tavily's MCP server, which reads
+	// its key from TAVILY_API_KEY.
+	Tavily bool
+}
+
+func (c Config) settings(extras Extras) []setting {
+	settings := slices.Concat(selection(), c.provider())
+	if extras.Tavily {
+		server := splice.Key{"mcp_servers", "tavily"}
+		settings = append(settings,
+			setting{key: splice.Key{"web_search"}, value: "disabled"},
+			setting{key: server.With("url"), value: "https://mcp.tavily.com/mcp"},
+			setting{key: server.With("bearer_token_env_var"), value: "TAVILY_API_KEY"},
+		)
+	}
+	return settings
+}
+
+// Snippet returns the settings as TOML, for a config.toml kept by hand.
+func (c Config) Snippet(extras Extras) string {
+	document := splice.New("")
+	for _, s := range c.settings(extras) {
+		document.Set(s.key, splice.Format(s.value))
+	}
+	return document.String()
+}
+
+// Args returns the options that send one run of Codex through Patchbay.
+func (c Config) Args(extras Extras) []string {
+	var args []string
+	for _, s := range c.settings(extras) {
+		args = append(args, "-c", s.key.String()+"="+splice.Format(s.value))
+	}
+	return args
+}
+
+// NoProxy returns the NO_PROXY for such a run: the present list and our host.
+func (c Config) NoProxy() string {
+	lists := []string{c.host(), os.Getenv("NO_PROXY"), os.Getenv("no_proxy")}
+	return strings.Join(slices.Compact(slices.DeleteFunc(lists, func(list string) bool { return list == "" })), ",")
+}

@@ -1,0 +1,47 @@
+package codexconfig
+
+// Restore gives Codex back its earlier model and provider. Our provider table
+// stays, because Codex cannot open a thread whose provider is gone.
+func (c Config) Restore() (changed bool, err error) { return c.undo(false) }
+
+// Purge is Restore, and removes the provider table too.
+func (c Config) Purge() (changed bool, err error) { return c.undo(true) }
+
+func (c Config) undo(purge bool) (changed bool, err error) {
+	err = c.withRecord(func(r *record) error {
+		was, known := r.original(c)
+		changed, err = rewrite(c.Path(), func(file content) (content, error) {
+			p, err := newPatch(c.Path(), file.text)
+			if err != nil {
+				return file, err
+			}
+			p.disconnect(was, purge)
+			after, err := p.result()
+			return remainder(file, after.text, was.NoConfig), err
+		})
+		if err != nil {
+			return err
+		}
+		envChanged, err := rewrite(c.envPath(), func(env content) (content, error) {
+			return remainder(env, withoutBypass(env.text), was.NoEnv), nil
+		})
+		changed = changed || envChanged
+		switch {
+		case err != nil || !known:
+			return err
+		case purge:
+			return r.store(c, nil)
+		default:
+			return r.store(c, &original{NoConfig: was.NoConfig})
+		}
+	})
+	if err != nil || !changed {
+		return changed, err
+	}
+	return true, c.ClearModelCache()
+}
+
+// remainder is a file reduced to text: none at all, if we made it and nothing is left.
+func remainder(file content, text string, madeByUs bool) content {
+	return content{text: text, exists: file.exists && (text != "" || !madeByUs)}
+}
