@@ -1,0 +1,87 @@
+package kit
+
+import (
+	"fmt"
+	"hash/crc32"
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+)
+
+// Glyph is a line drawing: SVG shapes on a grid of 24.
+type Glyph string
+
+const ring = `<circle cx="12" cy="12" r="9"/>`
+
+// The glyphs.
+const (
+	Home     Glyph = `<path d="M4 10.5L12 3.5L20 10.5V20H14.5V14H9.5V20H4Z"/>`
+	Plug     Glyph = `<path d="M9 3V8M15 3V8M6 8H18V11C18 14.5 15.5 17 12 17C8.5 17 6 14.5 6 11ZM12 17V21"/>`
+	Cube     Glyph = `<path d="M12 3L20 7.5V16.5L12 21L4 16.5V7.5ZM4 7.5L12 12L20 7.5M12 12V21"/>`
+	Pulse    Glyph = `<path d="M3 12H7L10 4.5L14 19.5L17 12H21"/>`
+	Bars     Glyph = `<path d="M5 20V13M12 20V4M19 20V9"/>`
+	Sliders  Glyph = `<path d="M4 7H12M18 7H20M4 17H6M12 17H20"/><circle cx="15" cy="7" r="3"/><circle cx="9" cy="17" r="3"/>`
+	Info     Glyph = ring + `<path d="M12 11.5V16.5M12 7.6V7.9"/>`
+	Passed   Glyph = ring + `<path d="M8 12.3L11 15.2L16 9.3"/>`
+	Failed   Glyph = ring + `<path d="M9 9L15 15M15 9L9 15"/>`
+	Skipped  Glyph = ring + `<path d="M8.5 12H15.5"/>`
+	Waiting  Glyph = ring + `<path d="M12 7V12L15 14"/>`
+	Alert    Glyph = `<path d="M12 3.5L21.5 20H2.5ZM12 10V13.8M12 16.8V17"/>`
+	Check    Glyph = `<path d="M5 12.5L10 17.5L19 7"/>`
+	Plus     Glyph = `<path d="M12 5V19M5 12H19"/>`
+	Search   Glyph = `<circle cx="10.5" cy="10.5" r="6.5"/><path d="M15.5 15.5L20 20"/>`
+	Back     Glyph = `<path d="M15 5L8 12L15 19"/>`
+	Forward  Glyph = `<path d="M9 6L15 12L9 18"/>`
+	Down     Glyph = `<path d="M6 9L12 15L18 9"/>`
+	More     Glyph = `<circle cx="5" cy="12" r="1"/><circle cx="12" cy="12" r="1"/><circle cx="19" cy="12" r="1"/>`
+	Outside  Glyph = `<path d="M7 17L17 7M9 7H17V15"/>`
+	Copy     Glyph = `<path d="M9 9H20V20H9ZM5 15H4V4H15V5"/>`
+	Undo     Glyph = `<path d="M8 5L4 9L8 13M4 9H14C22 9 22 19 14 19H9"/>`
+	Reload   Glyph = `<path d="M20 4V9H15M19.5 8.5C16 1.5 4 3 4 12C4 21 17 23 19.8 14"/>`
+	Terminal Glyph = `<path d="M3 4.5H21V19.5H3ZM7 9.5L10 12L7 14.5M13 15H17"/>`
+	Lock     Glyph = `<path d="M5 11H19V20H5ZM8 11V8C8 2.7 16 2.7 16 8V11"/>`
+)
+
+// Icon draws a Glyph in a Tone.
+type Icon struct {
+	composite
+	image *canvas.Image
+	glyph Glyph
+	tone  Tone
+}
+
+// NewIcon returns an icon of the size that goes with body text.
+func NewIcon(glyph Glyph, tone Tone) *Icon { return sizedIcon(glyph, tone, iconSize) }
+
+func sizedIcon(glyph Glyph, tone Tone, size float32) *Icon {
+	i := &Icon{image: &canvas.Image{}, glyph: glyph, tone: tone}
+	i.root = Sized(size, size, i.image)
+	i.ExtendBaseWidget(i)
+	i.image.Resource = i.resource()
+	return i
+}
+
+// Set changes the drawing.
+func (i *Icon) Set(glyph Glyph, tone Tone) {
+	if glyph != i.glyph || tone != i.tone {
+		i.glyph, i.tone = glyph, tone
+		i.Refresh()
+	}
+}
+
+// Refresh draws the icon again in the current theme.
+func (i *Icon) Refresh() {
+	if next := i.resource(); next.Name() != i.image.Resource.Name() {
+		i.image.Resource = next
+		i.image.Refresh()
+	}
+}
+
+func (i *Icon) resource() fyne.Resource {
+	c := color.NRGBAModel.Convert(i.tone.now()).(color.NRGBA)
+	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><g fill="none" stroke="#%02x%02x%02x" `+
+		`stroke-width="2" stroke-linecap="round" stroke-linejoin="round">%s</g></svg>`, c.R, c.G, c.B, i.glyph)
+	// Fyne caches drawings by name.
+	return fyne.NewStaticResource(fmt.Sprintf("%08x.svg", crc32.ChecksumIEEE(svg)), svg)
+}

@@ -1,0 +1,172 @@
+// Package kit holds the window's look: theme, layouts and shared widgets. It
+// knows nothing about gateways or Codex. Use it on the UI thread only.
+package kit
+
+import (
+	"image/color"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
+)
+
+// Tone is a colour of the palette. As a color.Color it follows the current theme.
+type Tone uint8
+
+// The palette.
+const (
+	Ink Tone = iota
+	Muted
+	Faint
+	Clear
+	Page
+	Sidebar
+	Surface
+	Sunken
+	Line
+	Outline
+	Hover
+	Scrim
+	Accent
+	AccentHover
+	AccentInk
+	AccentSoft
+	AccentPale
+	OnAccent
+	Good
+	GoodSoft
+	Warn
+	WarnSoft
+	Bad
+	BadSoft
+	Teal
+)
+
+// palette holds 0xRRGGBBAA for the light and the dark theme.
+var palette = [...][2]uint32{
+	Ink:         {0x1B1B24FF, 0xECECF2FF},
+	Muted:       {0x60606EFF, 0xA0A0AEFF},
+	Faint:       {0x9494A2FF, 0x70707EFF},
+	Clear:       {0, 0},
+	Page:        {0xF8F8FAFF, 0x18181DFF},
+	Sidebar:     {0xEFEFF4FF, 0x111115FF},
+	Surface:     {0xFFFFFFFF, 0x212128FF},
+	Sunken:      {0xF0F0F4FF, 0x2B2B34FF},
+	Line:        {0xE4E4EAFF, 0x2F2F39FF},
+	Outline:     {0xCFCFD9FF, 0x43434FFF},
+	Hover:       {0x1B1B400F, 0xFFFFFF12},
+	Scrim:       {0x14141E66, 0x000000A0},
+	Accent:      {0x5148E5FF, 0x625BEEFF},
+	AccentHover: {0x433AD0FF, 0x736DF5FF},
+	AccentInk:   {0x4A41D8FF, 0xABA7FFFF},
+	AccentSoft:  {0xE5E3FCFF, 0x2B2952FF},
+	AccentPale:  {0xBEBAF7FF, 0x403C86FF},
+	OnAccent:    {0xFFFFFFFF, 0xFFFFFFFF},
+	Good:        {0x157A3CFF, 0x52D189FF},
+	GoodSoft:    {0xE1F5E8FF, 0x193326FF},
+	Warn:        {0x9A5806FF, 0xF5BB4BFF},
+	WarnSoft:    {0xFDF1D6FF, 0x392E17FF},
+	Bad:         {0xC22828FF, 0xFF8A85FF},
+	BadSoft:     {0xFDE9E9FF, 0x3F2023FF},
+	Teal:        {0x14B0A0FF, 0x2DC7B5FF},
+}
+
+// RGBA implements color.Color.
+func (t Tone) RGBA() (r, g, b, a uint32) { return t.now().RGBA() }
+
+// now is for Fyne's texture caches, which are keyed by colour.
+func (t Tone) now() color.Color { return theme.Color(t.name()) }
+
+func (t Tone) name() fyne.ThemeColorName { return fyne.ThemeColorName(rune(t)) }
+
+// soft is the background that goes with text of this tone.
+func (t Tone) soft() Tone {
+	switch t {
+	case Good, Warn, Bad, AccentInk:
+		return t + 1
+	}
+	return Sunken
+}
+
+// Theme is Patchbay's Fyne theme. The zero value follows the system.
+type Theme struct {
+	// Appearance is "light" or "dark" to override the system.
+	Appearance string
+}
+
+// Color implements fyne.Theme.
+func (t Theme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
+	tone, ok := toneFor(name)
+	if !ok {
+		return theme.DefaultTheme().Color(name, variant)
+	}
+	c := palette[tone][0]
+	if t.Appearance == "dark" || t.Appearance != "light" && variant == theme.VariantDark {
+		c = palette[tone][1]
+	}
+	return color.NRGBA{R: uint8(c >> 24), G: uint8(c >> 16), B: uint8(c >> 8), A: uint8(c)}
+}
+
+func toneFor(name fyne.ThemeColorName) (Tone, bool) {
+	if len(name) == 1 {
+		return Tone(name[0]), true
+	}
+	switch name {
+	case theme.ColorNameBackground:
+		return Page, true
+	case theme.ColorNameForeground:
+		return Ink, true
+	case theme.ColorNamePrimary:
+		return Accent, true
+	case theme.ColorNameInputBackground, theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground:
+		return Surface, true
+	case theme.ColorNameInputBorder, theme.ColorNameScrollBar:
+		return Outline, true
+	case theme.ColorNamePlaceHolder, theme.ColorNameDisabled:
+		return Faint, true
+	case theme.ColorNameSeparator:
+		return Line, true
+	case theme.ColorNameHover, theme.ColorNamePressed:
+		return Hover, true
+	case theme.ColorNameFocus:
+		return AccentSoft, true
+	case theme.ColorNameSelection:
+		return AccentPale, true
+	case theme.ColorNameScrollBarBackground:
+		return Clear, true
+	case theme.ColorNameShadow:
+		return Hover, true
+	}
+	return 0, false
+}
+
+// Size implements fyne.Theme.
+func (Theme) Size(name fyne.ThemeSizeName) float32 {
+	switch name {
+	case theme.SizeNameText:
+		return bodySize
+	case theme.SizeNameInlineIcon:
+		return iconSize
+	case theme.SizeNameInputRadius, theme.SizeNameSelectionRadius:
+		return controlRadius
+	case theme.SizeNameScrollBar:
+		return 10
+	case theme.SizeNameScrollBarSmall:
+		return 4
+	}
+	return theme.DefaultTheme().Size(name)
+}
+
+// Font implements fyne.Theme.
+func (Theme) Font(style fyne.TextStyle) fyne.Resource { return theme.DefaultTheme().Font(style) }
+
+// Icon implements fyne.Theme.
+func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }
+
+const (
+	bodySize      = 13
+	smallSize     = 12
+	iconSize      = 16
+	controlHeight = 34
+	controlRadius = 7
+	cardRadius    = 10
+)
