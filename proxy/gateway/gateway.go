@@ -1,0 +1,172 @@
+// Package gateway reaches one upstream server. Every request that carries a key
+// goes through Do, so the rules for keys are written here once.
+package gateway
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"patchbay/proxy/profile"
+)
+
+// UserAgent names Patchbay to gateways. The program adds its version at start.
+var UserAgent = "Patchbay"
+
+// Secrets are a gateway's key and secret headers.
+type Secrets struct {
+	Key     string
+	Headers map[string]string
+}
+
+// Gateway is one upstream server. It is not changed once in use.
+type Gateway struct {
+	Name       string
+	URL        string          // as ParseURL returns it
+	Preset     *profile.Preset // nil for a custom gateway
+	Wire       profile.Wire    // empty: the preset's, or auto
+	AuthHeader string          // empty: the preset's, or the wire's
+	Headers    map[string]string
+	Body       map[string]jsontext.Value // extra fields for every model request
+	Proxy      string                    // system (or empty), direct or a URL
+	Flags      profile.Flags
+	// Secrets is called for every request, so it should cache. Nil means none.
+	Secrets func(context.Context) (Secrets, error)
+}
+
+// Call is one request to a gateway.
+type Call struct {
+	Wire   profile.Wire
+	Method string
+	URL    string
+	Header http.Header
+	Body   []byte
+}
+
+// SetupError is a fault in a gateway's settings or key, which no retry will mend.
+type SetupError struct{ Err error }
+
+func (e *SetupError) Error() string { return e.Err.Error() }
+func (e *SetupError) Unwrap() error { return e.Err }
+
+// DefaultWire is the wire for requests that name no model.
+func (g *Gateway) DefaultWire() profile.Wire { return g.WireFor("") }
+
+// WireFor is the wire that the gateway's settings choose for a model.
+func (g *Gateway) WireFor(modelID string) profile.Wire {
+	if g.Wire != "" {
+		return g.Wire
+	}
+	return g.Preset.WireFor(modelID)
+}
+
+// Endpoint returns the URL of path, such as "/models", on a wire.
+func (g *Gateway) Endpoint(wire profile.Wire, path string) string {
+	base, query, hasQuery := strings.Cut(g.Preset.BaseURL(g.URL, wire), "?")
+	trimmed := trimEndpoint(base)
+	// Anthropic-style base URLs are published without their version.
+	if wire == profile.Anthropic && trimmed == base && !strings.HasSuffix(base, "/v1") {
+		trimmed += "/v1"
+	}
+	if !hasQuery {
+		return trimmed + path
+	}
+	if strings.Contains(path, "?") {
+		return trimmed + path + "&" + query
+	}
+	return trimmed + path + "?" + query
+}
+
+// Do sends a call with the gateway's headers and key. The caller closes the body.
+func (g *Gateway) Do(ctx context.Context, call Call) (*http.Response, error) {
+	request, err := g.newRequest(ctx, call)
+	if err != nil {
+		return nil, &SetupError{err}
+	}
+	client, err := clientFor(g.Proxy)
+	if err != nil {
+		return nil, &SetupError{err}
+	}
+	response, err := client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		// The wrapper repeats a redirect's whole URL, which may echo the key.
+		return nil, failure.Err
+	}
+	return response, err
+}
+
+func (g *Gateway) newRequest(ctx context.Context, call Call) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, call.Method, call.URL, bytes.NewReader(call.Body))
+	if err != nil {
+		return nil, err
+	}
+	if origin := originOf(request.URL); origin != Origin(g.URL) {
+		return nil, fmt.Errorf("%s is not the address of gateway %s", origin, g.Name)
+	}
+	header := request.Header
+	header.Set("User-Agent", UserAgent)
+	if call.Body != nil {
+		header.Set("Content-Type", "application/json")
+	}
+	if call.Wire == profile.Anthropic {
+		header.Set("Anthropic-Version", "2023-06-01")
+	}
+	for name, value := range g.Headers {
+		header.Set(name, value)
+	}
+	for name, values := range call.Header {
+		// A user's list, such as anthropic-beta, is extended rather than replaced.
+		header[http.CanonicalHeaderKey(name)] = append(header.Values(name), values...)
+	}
+	secret, err := g.secretHeaders(ctx, call.Wire)
+	maps.Copy(header, secret)
+	return request, err
+}
+
+func (g *Gateway) secretHeaders(ctx context.Context, wire profile.Wire) (http.Header, error) {
+	secrets, err := g.secrets(ctx)
+	if err != nil || secrets.Key == "" && len(secrets.Headers) == 0 {
+		return nil, err
+	}
+	if err := CheckKeyTransport(g.URL); err != nil {
+		return nil, err
+	}
+	header := http.Header{}
+	if secrets.Key != "" {
+		if name := g.keyHeader(wire); strings.EqualFold(name, "Authorization") {
+			header.Set(name, "Bearer "+secrets.Key)
+		} else {
+			header.Set(name, secrets.Key)
+		}
+	}
+	for name, value := range secrets.Headers {
+		header.Set(name, value)
+	}
+	return header, nil
+}
+
+func (g *Gateway) keyHeader(wire profile.Wire) string {
+	name := g.AuthHeader
+	if g.Preset != nil {
+		name = cmp.Or(name, g.Preset.AuthHeader)
+	}
+	if wire == profile.Anthropic {
+		return cmp.Or(name, "X-Api-Key")
+	}
+	return cmp.Or(name, "Authorization")
+}
+
+func (g *Gateway) secrets(ctx context.Context) (Secrets, error) {
+	if g.Secrets == nil {
+		return Secrets{}, nil
+	}
+	return g.Secrets(ctx)
+}
