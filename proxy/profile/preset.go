@@ -101,7 +101,7 @@ func PresetForURL(gatewayURL string) *Preset {
 		return nil
 	}
 	for _, p := range presets() {
-		if !p.Local && p.isOwnHost(address) && p.isOwnPath(address.Path) {
+		if !p.Local && p.isAtHome(address) {
 			return p
 		}
 	}
@@ -120,9 +120,10 @@ func (p *Preset) isOwnHost(address *url.URL) bool {
 	return address.Host == p.home().Host
 }
 
-func (p *Preset) isOwnPath(path string) bool {
-	own := append(slices.Collect(maps.Values(p.Paths)), p.home().Path)
-	return slices.ContainsFunc(own, func(other string) bool { return samePath(path, other) })
+func (p *Preset) isAtHome(address *url.URL) bool {
+	// A bare host name is stored with the path /v1.
+	paths := slices.AppendSeq([]string{"/v1", p.home().Path}, maps.Values(p.Paths))
+	return p.isOwnHost(address) && slices.ContainsFunc(paths, func(path string) bool { return samePath(address.Path, path) })
 }
 
 func samePath(a, b string) bool {
@@ -132,21 +133,16 @@ func samePath(a, b string) bool {
 // BaseURL returns the URL to which a wire appends its endpoint. It swaps in the
 // wire's own path unless the user has chosen a path of their own. p may be nil.
 func (p *Preset) BaseURL(gatewayURL string, wire Wire) string {
+	if p == nil {
+		return gatewayURL
+	}
 	address, err := url.Parse(gatewayURL)
 	if err != nil {
 		return gatewayURL
 	}
-	if p != nil {
-		homePath := p.home().Path
-		// A bare host name is stored with the path /v1.
-		atHome := p.isOwnHost(address) && (address.Path == "/v1" || p.isOwnPath(address.Path))
-		if atHome || samePath(address.Path, homePath) {
-			address.Path = cmp.Or(p.Paths[wire], homePath)
-		}
-	}
-	// Vendors publish their Messages URL without the /v1 that Anthropic's SDKs add.
-	if wire == Anthropic && !strings.HasSuffix(address.Path, "/v1") {
-		address = address.JoinPath("v1")
+	homePath := p.home().Path
+	if p.isAtHome(address) || samePath(address.Path, homePath) {
+		address.Path = cmp.Or(p.Paths[wire], homePath)
 	}
 	return address.String()
 }

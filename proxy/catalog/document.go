@@ -1,0 +1,162 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// documentBudget is the size at which hidden models that nobody has edited are
+// left out. Codex must fetch and parse the document within five seconds.
+const documentBudget = 8 << 20
+
+type document struct {
+	body []byte
+	etag string
+}
+
+// Document returns the body of /v1/models. Callers must not change it.
+func (c *Catalog) Document() []byte { return c.document().body }
+
+// ETag returns the document's quoted entity tag, which is the same in every process.
+func (c *Catalog) ETag() string { return c.document().etag }
+
+// codexEntry is one of the document's "models".
+type codexEntry struct {
+	Slug string `json:"slug"`
+	Metadata
+	Levels         []reasoningLevel `json:"supported_reasoning_levels"`
+	Tiers          []serviceTier    `json:"service_tiers,omitzero"`
+	Priority       int              `json:"priority"`
+	SupportedInAPI bool             `json:"supported_in_api"`
+	// Older releases of Codex require these two.
+	ParallelCalls bool `json:"supports_parallel_tool_calls"`
+	Summaries     bool `json:"supports_reasoning_summaries"`
+}
+
+type reasoningLevel struct {
+	Effort      string `json:"effort"`
+	Description string `json:"description"`
+}
+
+type serviceTier struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
+
+// openAIEntry is one of the document's "data", for clients other than Codex.
+type openAIEntry struct {
+	ID          string `json:"id"`
+	Object      string `json:"object"`
+	Created     int    `json:"created"`
+	OwnedBy     string `json:"owned_by"`
+	MaxModelLen int    `json:"max_model_len"`
+}
+
+func (c *Catalog) writeDocument() document {
+	body := struct {
+		Object string        `json:"object"`
+		Data   []openAIEntry `json:"data"`
+		Models []codexEntry  `json:"models"`
+	}{Object: "list"}
+	add := func(entry codexEntry, owner string) {
+		entry.Priority = len(body.Models)
+		body.Models = append(body.Models, entry)
+		if entry.Visibility == "list" {
+			body.Data = append(body.Data, openAIEntry{ID: entry.Slug, Object: "model", OwnedBy: owner, MaxModelLen: entry.ContextWindow})
+		}
+	}
+	add(c.activeEntry(), ActiveSlug)
+	for _, m := range c.documented() {
+		add(c.entry(m.Slug, m), m.Gateway)
+	}
+	for _, slug := range append(codexSlugs(), reviewSlug) {
+		add(c.standIn(slug), ActiveSlug)
+	}
+	// Every value has a JSON form, so this cannot fail.
+	text, _ := json.Marshal(body, jsontext.AllowInvalidUTF8(true))
+	sum := crc32.Checksum(text, crc32.MakeTable(crc32.Castagnoli))
+	return document{body: text, etag: fmt.Sprintf(`"%08x%08x"`, sum, crc32.ChecksumIEEE(text))}
+}
+
+// documented includes hidden models, so that Codex drives them well when they are named with -m.
+func (c *Catalog) documented() []*Model {
+	const entryOverhead = 1200
+	size := 0
+	return slices.DeleteFunc(slices.Clone(c.models), func(m *Model) bool {
+		if !m.Visible() && !m.Edited && (m.notForChat || size > documentBudget) {
+			return true
+		}
+		size += len(m.BaseInstructions) + entryOverhead
+		return false
+	})
+}
+
+func (c *Catalog) entry(slug string, m *Model) codexEntry {
+	entry := codexEntry{Slug: slug, Metadata: m.Metadata, SupportedInAPI: true, ParallelCalls: true, Summaries: m.SupportsSummary}
+	// Without an override Codex would ask for reviewSlug, and a thread that is
+	// pinned to one vendor would be reviewed by the active model of another.
+	entry.AutoReviewModel = cmp.Or(m.AutoReviewModel, c.input.AutoReviewModel, slug)
+	if c.input.VisionModel != "" {
+		entry.InputModalities = []string{"text", "image"}
+	}
+	if entry.ApplyPatchToolType == "none" {
+		entry.ApplyPatchToolType = ""
+	}
+	for _, effort := range m.ReasoningLevels {
+		entry.Levels = append(entry.Levels, reasoningLevel{effort, describeEffort(effort)})
+	}
+	for _, tier := range m.ServiceTiers {
+		entry.Tiers = append(entry.Tiers, serviceTier{tier, tier, "Service tier " + tier})
+	}
+	return entry
+}
+
+// aliasEntry gives a slug the metadata of the model that it leads to.
+func (c *Catalog) aliasEntry(slug string) (entry codexEntry, target string) {
+	m, _, err := c.Resolve(slug)
+	if err != nil {
+		m = &Model{Slug: "no model yet", Metadata: defaultMetadata()}
+	}
+	return c.entry(slug, m), m.Slug
+}
+
+func (c *Catalog) activeEntry() codexEntry {
+	entry, target := c.aliasEntry(ActiveSlug)
+	entry.DisplayName, entry.Visibility = "Patchbay", "list"
+	entry.Description = "Follows the model chosen in Patchbay, now " + target
+	return entry
+}
+
+// standIn replaces a model that Codex bundles, which some releases merge into the picker.
+func (c *Catalog) standIn(slug string) codexEntry {
+	entry, target := c.aliasEntry(slug)
+	entry.DisplayName, entry.Description, entry.Visibility = slug, "Answered by "+target, "hide"
+	if c.input.ShowCodexModels && slug != reviewSlug {
+		entry.Visibility = "list"
+	}
+	return entry
+}
+
+func describeEffort(effort string) string {
+	switch effort {
+	case "none":
+		return "Answer without thinking"
+	case "minimal", "low":
+		return "Think briefly"
+	case "medium":
+		return "Think a while"
+	case "high":
+		return "Think hard"
+	case "xhigh":
+		return "Think harder, at more cost"
+	case "max":
+		return "Think as long as the model can"
+	}
+	return "Effort " + effort
+}

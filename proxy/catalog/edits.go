@@ -1,0 +1,106 @@
+package catalog
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Edits are the user's values for one model, as text by field name.
+type Edits = map[string]string
+
+// PricesField is a shorthand that sets the four prices at once:
+// "INPUT/OUTPUT[/CACHED[/CACHE_WRITE]]" or "input=3,output=15".
+const PricesField = "prices"
+
+func priceFields() []string {
+	return []string{inputPriceField, outputPriceField, cachedPriceField, writePriceField}
+}
+
+// ParseEdit checks one field and value as a person types them. It returns what
+// to store: one entry, or several for PricesField.
+func ParseEdit(name, value string) (Edits, error) {
+	if fieldName(name) == PricesField {
+		return parsePrices(value)
+	}
+	field, err := FindField(name)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := field.Parse(value)
+	if err != nil {
+		return nil, err
+	}
+	return Edits{field.Name: stored}, nil
+}
+
+// ParseEdits checks all of a model's edits, as from a file edited by hand, and
+// returns them in the form that is stored.
+func ParseEdits(typed Edits) (Edits, error) {
+	stored := Edits{}
+	var faults []error
+	for _, name := range slices.Sorted(maps.Keys(typed)) {
+		parsed, err := ParseEdit(name, typed[name])
+		faults = append(faults, err)
+		maps.Copy(stored, parsed)
+	}
+	return stored, errors.Join(faults...)
+}
+
+// ResetField removes the user's value for one field from edits.
+func ResetField(edits Edits, name string) error {
+	names := priceFields()
+	if fieldName(name) != PricesField {
+		field, err := FindField(name)
+		if err != nil {
+			return err
+		}
+		names = []string{field.Name}
+	}
+	maps.DeleteFunc(edits, func(stored, _ string) bool {
+		return slices.Contains(names, fieldName(stored)) || fieldName(stored) == fieldName(name)
+	})
+	return nil
+}
+
+func parsePrices(text string) (Edits, error) {
+	names := priceFields()
+	parts := strings.FieldsFunc(strings.NewReplacer(" = ", "=", ": ", "=", ":", "=", `"`, "").Replace(text), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("/,{}", r)
+	})
+	if len(parts) < 2 || len(parts) > len(names) {
+		return nil, fmt.Errorf("%s: give US dollars for a million tokens as INPUT/OUTPUT[/CACHED[/CACHE_WRITE]], such as 3/15/0.3", PricesField)
+	}
+	// Prices left out become unknown, so that none lingers from another price list.
+	stored := Edits{cachedPriceField: "", writePriceField: ""}
+	for i, part := range parts {
+		name := names[i]
+		if label, price, named := strings.Cut(part, "="); named {
+			name, part = label+"_price", price
+		}
+		parsed, err := ParseEdit(name, part)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(stored, parsed)
+	}
+	return stored, nil
+}
+
+// CheckEdits refuses stored edits whose fallback or review model is on no gateway of the catalog.
+func (c *Catalog) CheckEdits(edits Edits) error {
+	for name, value := range edits {
+		if field := fieldsByName()[name]; field == nil || !field.slugs || value == "" {
+			continue
+		}
+		for slug := range strings.SplitSeq(value, ",") {
+			if _, _, err := c.Resolve(slug); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}

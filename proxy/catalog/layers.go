@@ -1,0 +1,187 @@
+package catalog
+
+import (
+	"cmp"
+	_ "embed"
+	"slices"
+
+	"patchbay/proxy/profile"
+)
+
+//go:embed prompt.md
+var defaultPrompt string
+
+// Origin is the layer that a value came from.
+type Origin string
+
+// The layers, weakest first.
+const (
+	FromDefault Origin = "default"
+	FromBundle  Origin = "bundled"
+	FromFamily  Origin = "family"
+	FromPreset  Origin = "preset" // quirks only
+	FromGateway Origin = "gateway"
+	FromUser    Origin = "user"
+)
+
+var origins = [...]Origin{FromDefault, FromBundle, FromFamily, FromGateway, FromUser}
+
+// Windows assumed for models that nothing describes. Guessing low costs an
+// early compaction; guessing high costs a failed turn.
+const (
+	assumedWindow      = 128_000
+	assumedLocalWindow = 32_768
+)
+
+func (s *Source) newModel(listed Listed) *Model {
+	g := s.Gateway
+	m := &Model{
+		Slug: g.Name + "/" + listed.ID, Gateway: g.Name, ID: listed.ID,
+		Metadata: defaultMetadata(), Warning: listed.Warning, notForChat: listed.NotForChat, source: s,
+	}
+	m.DisplayName, m.Description = listed.ID, "via "+g.Name
+	if s.isLocal() {
+		m.ContextWindow = assumedLocalWindow
+	}
+	// The app refuses bad edits when they are made. Any that remain are left out.
+	edits, _ := ParseEdits(s.Edits[listed.ID])
+	m.Edited = len(edits) > 0
+	// The user's protocol and quirks decide which reasoning levels the family layer offers.
+	m.apply(edits, FromUser)
+	quirks := m.profile()
+	m.apply(listed.Bundled, FromBundle)
+	m.apply(m.familyValues(quirks), FromFamily)
+	m.apply(listed.Reported, FromGateway)
+	if reviewer := listed.Reported[reviewField]; reviewer != "" {
+		m.apply(map[string]string{reviewField: g.Name + "/" + reviewer}, FromGateway)
+	}
+	m.apply(edits, FromUser)
+	m.reconcile(quirks)
+	return m
+}
+
+func defaultMetadata() Metadata {
+	return Metadata{
+		Visibility:              "hide",
+		ContextWindow:           assumedWindow,
+		EffectiveWindowPercent:  95,
+		InputModalities:         []string{"text", "image"},
+		DefaultReasoningSummary: "auto",
+		SupportsSummary:         true,
+		IncludeSkills:           true,
+		IncludePlugins:          true,
+		IncludeApps:             true,
+		ShellType:               "unified_exec",
+		ApplyPatchToolType:      "freeform",
+		WebSearchToolType:       "text",
+		Truncation:              Truncation{Mode: "tokens", Limit: 10_000},
+		BaseInstructions:        defaultPrompt,
+	}
+}
+
+// apply skips values that do not parse, since one bad value would make Codex discard every model.
+func (m *Model) apply(values map[string]string, origin Origin) {
+	for name, text := range values {
+		switch field := fieldsByName()[name]; {
+		case field == nil, field.userOnly && origin != FromUser:
+		case field.Quirk:
+			if m.Flags == nil {
+				m.Flags = profile.Flags{}
+			}
+			m.Flags[name] = text
+		case field.assign(m, text) == nil:
+			m.origins[field.index] = uint8(slices.Index(origins[:], origin))
+		}
+	}
+}
+
+// reconcile settles fields that depend on one another.
+func (m *Model) reconcile(quirks profile.Profile) {
+	// A window that the user sets replaces limits that were derived from another.
+	if m.origin(windowField) == FromUser && m.origin(compactField) == FromFamily {
+		m.AutoCompactTokenLimit = 0
+	}
+	if m.origin(maxWindowField) == FromUser && m.origin(windowField) != FromUser {
+		m.ContextWindow = min(m.ContextWindow, m.MaxContextWindow)
+	}
+	if _, known := m.Window(); known {
+		m.MaxContextWindow = max(m.MaxContextWindow, m.ContextWindow)
+	} else {
+		m.Warning = cmp.Or(m.Warning, "The context window was not detected; set context_window.")
+	}
+	if m.origin(windowField) == FromUser && m.Warning == trainedWindowWarning {
+		m.Warning = ""
+	}
+	if quirks.NoImages {
+		m.InputModalities = []string{"text"}
+	}
+	switch level := m.DefaultReasoningLevel; {
+	case slices.Contains(m.ReasoningLevels, level):
+	case m.origin(defaultLevelField) != FromUser:
+		m.DefaultReasoningLevel = middleLevel(m.ReasoningLevels)
+	case level != "":
+		m.ReasoningLevels = append(m.ReasoningLevels, level)
+	}
+}
+
+func middleLevel(levels []string) string {
+	for _, level := range []string{"medium", "high"} {
+		if slices.Contains(levels, level) {
+			return level
+		}
+	}
+	if len(levels) == 0 {
+		return ""
+	}
+	return levels[len(levels)/2]
+}
+
+func (m *Model) wire() profile.Wire {
+	return cmp.Or(m.Wire, m.source.Gateway.WireFor(m.ID))
+}
+
+func (m *Model) profile() profile.Profile {
+	g := m.source.Gateway
+	return profile.Resolve(g.Preset, m.wire(), m.ID, g.Flags, m.Flags)
+}
+
+func (m *Model) origin(name string) Origin {
+	return origins[m.origins[fieldsByName()[name].index]]
+}
+
+// Value is a field of one model.
+type Value struct {
+	Field  Field  `json:"-"`
+	Text   string `json:"value"` // as Field.Parse returns it; empty if unset or unknown
+	Origin Origin `json:"origin"`
+}
+
+// Values returns every field of the model, in the order of Fields. Quirks
+// that the proxy has learned are not among them.
+func (m *Model) Values() []Value {
+	g, wire := m.source.Gateway, m.wire()
+	plain := profile.Resolve(nil, wire, "")
+	family := profile.Resolve(nil, wire, m.ID)
+	preset := profile.Resolve(g.Preset, wire, m.ID)
+	final := m.profile()
+	var values []Value
+	for _, field := range allFields() {
+		if !field.Quirk {
+			values = append(values, Value{field, field.format(m), m.origin(field.Name)})
+			continue
+		}
+		value := Value{field, final.Get(field.Name), FromDefault}
+		switch _, edited := m.Flags[field.Name]; {
+		case edited:
+			value.Origin = FromUser
+		case value.Text != preset.Get(field.Name):
+			value.Origin = FromGateway
+		case value.Text != family.Get(field.Name):
+			value.Origin = FromPreset
+		case value.Text != plain.Get(field.Name):
+			value.Origin = FromFamily
+		}
+		values = append(values, value)
+	}
+	return values
+}
