@@ -1,0 +1,97 @@
+package usage
+
+import (
+	"encoding/csv"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// exportedRow is a Row for other programs. Nil is unknown.
+type exportedRow struct {
+	Group
+	Requests   int      `json:"requests"`
+	Failed     int      `json:"failed_requests"`
+	Input      *int64   `json:"input_tokens"`
+	Cached     *int64   `json:"cached_tokens"`
+	CacheWrite *int64   `json:"cache_write_tokens"`
+	Output     *int64   `json:"output_tokens"`
+	Reasoning  *int64   `json:"reasoning_tokens"`
+	CacheShare *float64 `json:"cache_share"`
+	Cost       *float64 `json:"cost_usd"`
+	Unmetered  int      `json:"unmetered_requests"`
+	Unpriced   int      `json:"unpriced_requests"`
+}
+
+func export(row Row) exportedRow {
+	e := exportedRow{Group: row.Group, Requests: row.Requests, Failed: row.Failed, Unmetered: row.Unmetered, Unpriced: row.Unpriced()}
+	if t := row.Tokens; row.TokensKnown() {
+		e.Input, e.Cached, e.CacheWrite, e.Output, e.Reasoning = &t.Input, &t.Cached, &t.CacheWrite, &t.Output, &t.Reasoning
+	}
+	if share, known := row.CacheShare(); known {
+		e.CacheShare = new(math.Round(share*1e4) / 1e4)
+	}
+	if dollars, known := row.Cost(); known {
+		e.Cost = &dollars
+	}
+	return e
+}
+
+func exportAll(rows []Row) []exportedRow {
+	exported := make([]exportedRow, len(rows))
+	for i, row := range rows {
+		exported[i] = export(row)
+	}
+	return exported
+}
+
+// WriteJSON writes the whole report. Unknown figures are null.
+func (r Report) WriteJSON(w io.Writer) error {
+	text, err := json.Marshal(struct {
+		Total    exportedRow   `json:"total"`
+		Days     []exportedRow `json:"days"`
+		Gateways []exportedRow `json:"gateways"`
+		Models   []exportedRow `json:"models"`
+		Rows     []exportedRow `json:"rows"`
+	}{export(Row{Totals: r.Total}), exportAll(r.Days), exportAll(r.Gateways), exportAll(r.Models), exportAll(r.Rows)}, jsontext.WithIndent("  "))
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(text, '\n'))
+	return err
+}
+
+// WriteCSV writes one line for each day, gateway and model. Unknown figures are empty.
+func (r Report) WriteCSV(w io.Writer) error {
+	lines := [][]string{{
+		"day", "gateway", "model", "requests", "failed_requests", "input_tokens", "cached_tokens", "cache_write_tokens",
+		"output_tokens", "reasoning_tokens", "cache_share", "cost_usd", "unmetered_requests", "unpriced_requests",
+	}}
+	for _, e := range exportAll(r.Rows) {
+		lines = append(lines, []string{
+			e.Day, textCell(e.Gateway), textCell(e.Model), strconv.Itoa(e.Requests), strconv.Itoa(e.Failed),
+			numberCell(e.Input), numberCell(e.Cached), numberCell(e.CacheWrite), numberCell(e.Output), numberCell(e.Reasoning),
+			numberCell(e.CacheShare), numberCell(e.Cost), strconv.Itoa(e.Unmetered), strconv.Itoa(e.Unpriced),
+		})
+	}
+	return csv.NewWriter(w).WriteAll(lines)
+}
+
+// textCell keeps a spreadsheet from running a name, which a gateway may have chosen, as a formula.
+func textCell(text string) string {
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+func numberCell[T int64 | float64](number *T) string {
+	if number == nil {
+		return ""
+	}
+	return strconv.FormatFloat(float64(*number), 'f', -1, 64)
+}
