@@ -16,10 +16,8 @@ const (
 	oldCodex     = "codex-old"
 )
 
-// quietConfig keeps Codex off the network, and out of the checkout that holds
-// its scratch home. It says nothing of models or providers.
+// quietConfig keeps Codex off the network. It says nothing of models or providers.
 const quietConfig = `check_for_update_on_startup = false
-project_root_markers = []
 
 [analytics]
 enabled = false

@@ -18,8 +18,7 @@ import (
 // patience bounds every wait. It is long because it only matters on failure.
 const patience = 90 * time.Second
 
-// scratch holds the built programs and each test's home. It is in the checkout
-// because Codex will not set up its helper programs under the temporary folder.
+// scratch holds the built programs and each test's home.
 var scratch string
 
 func TestMain(m *testing.M) {
@@ -27,14 +26,8 @@ func TestMain(m *testing.M) {
 		serveMCP(os.Stdin, os.Stdout)
 		return
 	}
-	cache, err := filepath.Abs("../../.cache")
-	if err == nil {
-		err = os.MkdirAll(cache, 0o755)
-	}
-	if err == nil {
-		scratch, err = os.MkdirTemp(cache, "e2e-")
-	}
-	if err != nil {
+	var err error
+	if scratch, err = os.MkdirTemp("", "patchbay-e2e-"); err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(scratch)

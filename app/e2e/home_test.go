@@ -45,12 +45,14 @@ func homeWith(t *testing.T, build func() (string, error)) *home {
 		t: t, program: program, dir: dir, address: freeAddress(t),
 		data: filepath.Join(dir, "patchbay"), codex: filepath.Join(dir, "codex"), work: filepath.Join(dir, "work"),
 	}
-	check(t, os.Mkdir(h.codex, 0o700))
-	check(t, os.Mkdir(h.work, 0o700))
+	temp := filepath.Join(dir, "tmp") // Codex sets up no helper programs if its home is under TMPDIR
+	for _, folder := range []string{h.codex, h.work, temp} {
+		check(t, os.Mkdir(folder, 0o700))
+	}
 	h.env = []string{
 		"PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "HOME=" + dir, "PATCHBAY_HOME=" + h.data, "CODEX_HOME=" + h.codex,
 		"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(dir, "no-bus"), keyVariable + "=" + gatewayKey,
-		"GIT_CEILING_DIRECTORIES=" + dir,
+		"TMPDIR=" + temp,
 	}
 	h.run("set", "listen", h.address)
 	return h

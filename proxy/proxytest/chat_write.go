@@ -105,6 +105,8 @@ func chatForm(r *Request, reply Reply) Reply {
 			calls[0].Signature = r.Sign(reply.Reasoning)
 		}
 		reply.Reasoning = ""
+	case dialect.Reasoning == HiddenReasoning:
+		reply.Reasoning = ""
 	case dialect.Reasoning == ThinkTags && reply.Reasoning != "" && r.Field("reasoning_split") != "true":
 		reply.Reasoning, reply.Text = "", "<think>"+reply.Reasoning+"</think>"+reply.Text
 	}

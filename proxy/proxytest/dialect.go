@@ -33,6 +33,7 @@ const (
 	ThinkTags                             // <think> in the text, unless the request sets reasoning_split
 	ThinkingParts                         // content as a list of thinking parts
 	ThoughtSignature                      // no text; a signature on the first call
+	HiddenReasoning                       // not shown at all
 )
 
 // NoSchemas is a Rule for gateways whose structured output stops at json_object.
