@@ -12,11 +12,12 @@ import (
 // Kind is the type of a field's value.
 type Kind string
 
-// The kinds of field. Bool, Choice, List and Text mean what they do for profile flags.
+// The kinds of field. Bool, Choice, List, Number and Text mean what they do for profile flags.
 const (
 	Bool     Kind = "bool"
 	Choice   Kind = "choice"
 	List     Kind = "list" // of Choices, if the field has any
+	Number   Kind = "number"
 	Text     Kind = "text"
 	LongText Kind = "long_text"
 	Tokens   Kind = "tokens"

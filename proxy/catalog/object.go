@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"patchbay/proxy/profile"
 )
 
 // object is a JSON object from a gateway. No two gateways agree on names or
@@ -47,7 +49,7 @@ func (o object) text(paths ...string) string {
 // count returns the first of the paths that holds a positive number, or "".
 func (o object) count(paths ...string) string {
 	for _, path := range paths {
-		if number, err := strconv.ParseFloat(o.text(path), 64); err == nil && number >= 1 && number <= mostTokens {
+		if number, err := strconv.ParseFloat(o.text(path), 64); err == nil && number >= 1 && number <= profile.LargestCount {
 			return strconv.Itoa(int(number))
 		}
 	}

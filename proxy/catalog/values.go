@@ -15,9 +15,8 @@ import (
 	"patchbay/proxy/profile"
 )
 
-// Limits on values. Codex multiplies token counts, so they stay far from overflow.
+// Limits on values.
 const (
-	mostTokens    = 1_000_000_000
 	longestText   = 1000
 	longestPrompt = 256 << 10
 	highestPrice  = 1_000_000
@@ -205,34 +204,15 @@ func (f *Field) parseNumber(text string) (int, error) {
 		}
 		return percent, nil
 	}
-	tokens, err := parseCount(text)
-	if err == nil && tokens < f.fewest {
-		return 0, fmt.Errorf("%d tokens is too few; the least is %d (did you mean %dk?)", tokens, f.fewest, tokens)
-	}
-	return tokens, err
+	return parseAtLeast(text, f.fewest)
 }
 
-var countPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:(\d{1,3}(?:[,._' \x{a0}\x{202f}]\d{3})+|\d+)|(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) ?([km]))(?: ?tokens)?$`)
-})
-
-// parseCount reads 131072, 131,072, 128k and 1.5M. A k is 1000, which errs on the safe side.
-func parseCount(text string) (int, error) {
-	count, err := strconv.Atoi(text)
-	if err != nil {
-		match := countPattern().FindStringSubmatch(text)
-		if match == nil {
-			return 0, fmt.Errorf("%q is not a count such as 128k, 1M or 131,072", text)
-		}
-		digits := strings.Join(strings.FieldsFunc(match[1], func(r rune) bool { return !unicode.IsDigit(r) }), "")
-		exponent := map[string]string{"k": "e3", "m": "e6"}[strings.ToLower(match[3])]
-		value, _ := strconv.ParseFloat(digits+strings.ReplaceAll(match[2], ",", "")+exponent, 64)
-		count = int(min(value, mostTokens+1))
+func parseAtLeast(text string, fewest int) (int, error) {
+	count, err := profile.ParseCount(text)
+	if err == nil && count < fewest {
+		return 0, fmt.Errorf("%d is too few; the least is %d", count, fewest)
 	}
-	if count < 1 || count > mostTokens {
-		return 0, fmt.Errorf("%q is not between 1 and 1,000,000,000", text)
-	}
-	return count, nil
+	return count, err
 }
 
 func parsePrice(text string) (*float64, error) {
@@ -265,6 +245,6 @@ func parseTruncation(text string) (Truncation, error) {
 		policy.Mode = "bytes"
 	}
 	var err error
-	policy.Limit, err = parseCount(strings.Trim(truncationNoise().ReplaceAllString(text, ""), ", \t\n"))
+	policy.Limit, err = parseAtLeast(strings.Trim(truncationNoise().ReplaceAllString(text, ""), ", "), 1)
 	return policy, err
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -19,6 +18,7 @@ const (
 	Bool   Kind = "bool"
 	Choice Kind = "choice"
 	List   Kind = "list"
+	Number Kind = "number"
 	Text   Kind = "text"
 )
 
@@ -41,6 +41,8 @@ var fields = sync.OnceValue(func() []Field {
 			field.Kind, field.Choices = Choice, SplitList(choices)
 		case member.Type.Kind() == reflect.Bool:
 			field.Kind = Bool
+		case member.Type.Kind() == reflect.Int:
+			field.Kind = Number
 		case member.Type.Kind() == reflect.Slice:
 			field.Kind = List
 		}
@@ -99,6 +101,12 @@ func (f Field) assign(member reflect.Value, value string) error {
 			kept = member.Interface().([]string)
 		}
 		member.Set(reflect.ValueOf(union(kept, SplitList(added))))
+	case Number:
+		count, err := ParseCount(value)
+		if err != nil {
+			return err
+		}
+		member.SetInt(int64(count))
 	case Text:
 		// Every text flag is a header name or a protocol word.
 		if value != "" && !httpguts.ValidHeaderFieldName(value) {
@@ -152,34 +160,4 @@ func union(kept, added []string) []string {
 		}
 	}
 	return all
-}
-
-// SplitList reads a list as people type it: with commas or spaces, and
-// perhaps with the brackets and quotes of JSON or TOML.
-func SplitList(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune(`,[]"'`, r)
-	})
-}
-
-// ParseBool reads true, yes, on and their opposites, in any case.
-func ParseBool(text string) (bool, error) {
-	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "true", "yes", "on", "1":
-		return true, nil
-	case "false", "no", "off", "0":
-		return false, nil
-	}
-	return false, fmt.Errorf("%q is neither true nor false", text)
-}
-
-// ParseChoice finds text among choices, in any case and with - for _.
-func ParseChoice(text string, choices []string) (string, error) {
-	wanted := strings.ReplaceAll(strings.TrimSpace(text), "-", "_")
-	for _, choice := range choices {
-		if strings.EqualFold(choice, wanted) {
-			return choice, nil
-		}
-	}
-	return "", fmt.Errorf("%q is not one of %s", text, strings.Join(choices, ", "))
 }

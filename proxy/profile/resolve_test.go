@@ -121,7 +121,7 @@ func TestQuirks(t *testing.T) {
 
 func TestUserFlagsWinInOrder(t *testing.T) {
 	p := Resolve(preset(t, "gemini"), Chat, "gemini-3-pro", Flags{"omit": "+user", "replay": "none"}, Flags{"replay": "reasoning", "call_ids": "bad"})
-	if p.Get("omit") != "store,metadata,user" || p.Replay != "reasoning" || p.CallIDs != "safe" {
+	if p.Get("omit") != "store,metadata,user" || p.Replay != "reasoning" || p.CallIDs != defaults().CallIDs {
 		t.Errorf("got %+v", p)
 	}
 	if again := Resolve(preset(t, "gemini"), Chat, "gemini-3-pro"); again.Get("omit") != "store,metadata" {
