@@ -137,10 +137,10 @@ func fetchPages(ctx context.Context, g *gateway.Gateway) ([]entry, *DiscoveryErr
 		}
 		page, ok := parsePage(body)
 		if !ok {
-			return nil, &DiscoveryError{record.Refused, "its answer to /models is not a list of models; check the URL, or add a model by name"}
+			return nil, &DiscoveryError{record.Outage, "its answer to /models is not a list of models; check the URL, or add a model by name"}
 		}
 		if entries = append(entries, page.entries...); len(entries) > mostModels {
-			return nil, &DiscoveryError{record.Refused, fmt.Sprintf("it lists more than %d models; add those that you need by name", mostModels)}
+			return nil, &DiscoveryError{record.Outage, fmt.Sprintf("it lists more than %d models; add those that you need by name", mostModels)}
 		}
 		next := "/models?after_id=" + url.QueryEscape(page.continuesAfter)
 		if page.continuesAfter == "" || next == path {

@@ -67,6 +67,9 @@ func ResetField(edits Edits, name string) error {
 }
 
 func parsePrices(text string) (Edits, error) {
+	if strings.Contains(text, "/") && strings.Contains(text, ",") {
+		return nil, fmt.Errorf("%s: write prices with a decimal point, such as 0.28/0.42", PricesField)
+	}
 	names := priceFields()
 	parts := strings.FieldsFunc(strings.NewReplacer(" = ", "=", ": ", "=", ":", "=", `"`, "").Replace(text), func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune("/,{}", r)
