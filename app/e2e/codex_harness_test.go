@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	_ "embed"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,21 +17,8 @@ const (
 	oldCodex     = "codex-old"
 )
 
-// quietConfig keeps Codex off the network. It says nothing of models or providers.
-const quietConfig = `check_for_update_on_startup = false
-
-[analytics]
-enabled = false
-
-[feedback]
-enabled = false
-
-[features]
-plugins = false
-apps = false
-daemon_updates = false
-shell_snapshot = false
-`
+//go:embed testdata/quiet-codex.toml
+var quietConfig string
 
 // codexProgram returns a release's own binary rather than its Node launcher, so
 // that killing the process ends Codex.

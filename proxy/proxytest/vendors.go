@@ -51,7 +51,7 @@ func chatVendors() []Vendor {
 		vendor("minimax", "MiniMax-M3", replays, Dialect{Reasoning: ThinkTags}, systemFirst, thinkingTypes("adaptive", "disabled")),
 		vendor("qwen", "qwen3.6-plus", forgets, Dialect{RepeatsNulls: true}, systemFirst, NoFields("thinking")),
 		vendor("hy3", "hy3", replays, Dialect{JoinedCalls: true}, thinkingTypes("enabled", "disabled")),
-		vendor("gemini", "models/gemini-3-pro-preview", replays, Dialect{Reasoning: ThoughtSignature, WholeCalls: true}, needsThoughtSignature, NoFields("store", "metadata")),
+		vendor("gemini", "gemini-3-pro-preview", replays, Dialect{Reasoning: ThoughtSignature, WholeCalls: true}, needsThoughtSignature, NoFields("store", "metadata")),
 		vendor("xai", "grok-4.5", forgets, plain, efforts("low", "medium", "high")),
 		vendor("mistral", "mistral-medium-latest", forgets, mistral, mistralHistory, noReasoningContent, mistralFields, efforts("high", "none")),
 		vendor("mistral", "devstral-latest", forgets, mistral, mistralHistory, noReasoningContent, mistralFields, efforts()),
