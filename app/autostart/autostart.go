@@ -31,6 +31,14 @@ func Disable() error {
 	return nil
 }
 
+// Uninstall removes the login item if it starts this binary.
+func Uninstall(binary string) error {
+	if !strings.Contains(readEntry(), quote(binary)) {
+		return nil
+	}
+	return Disable()
+}
+
 // Mend points the login item of this data folder at a binary that has moved.
 func Mend(binary, dataDir string) error {
 	stored := readEntry()

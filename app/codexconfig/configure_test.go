@@ -121,7 +121,7 @@ func TestAwkwardPathsStayText(t *testing.T) {
 	c := setUp(t, "")
 	c.Binary = "C:\\Users\\Zoë \"Z\" O'Neil\\\n[x]\t\x7f\\patchbayw.exe"
 	must(t, c.Configure)
-	if got := values(t, c).Text(tableKey.With("auth", "command")); got != c.Binary {
+	if got := values(t, c).Text(commandKey); got != c.Binary {
 		t.Errorf("command = %q", got)
 	}
 }

@@ -1,9 +1,6 @@
 package codexconfig
 
-import (
-	"errors"
-	"slices"
-)
+import "errors"
 
 // Unpin undoes a choice made with /model, so that new threads follow the
 // active model again. It returns the slug that was pinned, or "".
@@ -40,7 +37,7 @@ func (c Config) Mend() error {
 func (c Config) mendHome() error {
 	active := false
 	changed, err := c.amend(func(p *patch) {
-		if slices.Contains(shimArgs(p.before), any(c.DataDir)) {
+		if shimHome(p.before) == c.DataDir {
 			active = isActive(p.before)
 			p.set(c.provider()...)
 		}

@@ -15,6 +15,7 @@ var (
 	providerKey = splice.Key{"model_provider"}
 	catalogKey  = splice.Key{"model_catalog_json"}
 	tableKey    = splice.Key{"model_providers", ID}
+	commandKey  = splice.Key{"model_providers", ID, "auth", "command"}
 )
 
 const (
@@ -43,7 +44,7 @@ func (c Config) provider() []setting {
 		{key: tableKey.With("name"), value: "Patchbay", isDefault: true},
 		{key: tableKey.With("base_url"), value: base},
 		{key: tableKey.With("model_catalog_url"), value: base + "/models"},
-		{key: tableKey.With("auth", "command"), value: c.Binary},
+		{key: commandKey, value: c.Binary},
 		// Codex may run without our environment, so the home is spelled out.
 		{key: tableKey.With("auth", "args"), value: []any{"token", "--start", "--home", c.DataDir}},
 		{key: tableKey.With("auth", "timeout_ms"), value: ShimTimeout.Milliseconds(), isDefault: true},
@@ -67,6 +68,15 @@ func shimArgs(values splice.Table) []any {
 		return args
 	}
 	return nil
+}
+
+// shimHome returns the data folder that the shim is given, or "".
+func shimHome(values splice.Table) (home string) {
+	args := shimArgs(values)
+	if i := slices.Index(args, any("--home")); i >= 0 && i+1 < len(args) {
+		home, _ = args[i+1].(string)
+	}
+	return home
 }
 
 func isActive(values splice.Table) bool { return values.Text(providerKey) == ID }

@@ -84,7 +84,15 @@ func (c Config) recordKey() string {
 	return c.CodexHome
 }
 
+// original returns what c's Codex home held. If another Patchbay configured it
+// last, that one's record knows.
 func (r *record) original(c Config) (was original, known bool) {
+	values, _ := readValues(c.Path())
+	if owner := shimHome(values); owner != "" && owner != c.DataDir {
+		if theirs, err := (Config{DataDir: owner}).readRecord(); err == nil && theirs.Homes[c.recordKey()] != nil {
+			r = theirs
+		}
+	}
 	if stored := r.Homes[c.recordKey()]; stored != nil {
 		return *stored, true
 	}

@@ -1,11 +1,34 @@
 package codexconfig
 
+import (
+	"errors"
+	"maps"
+	"slices"
+)
+
 // Restore gives Codex back its earlier model and provider. Our provider table
 // stays, because Codex cannot open a thread whose provider is gone.
 func (c Config) Restore() (changed bool, err error) { return c.undo(false) }
 
 // Purge is Restore, and removes the provider table too.
 func (c Config) Purge() (changed bool, err error) { return c.undo(true) }
+
+// Uninstall purges every known Codex home that depends on this binary. Those
+// that another copy of Patchbay serves stay as they are.
+func (c Config) Uninstall() error {
+	r, err := c.readRecord()
+	if err != nil {
+		return err
+	}
+	for _, c.CodexHome = range append(slices.Collect(maps.Keys(r.Homes)), c.CodexHome) {
+		values, failure := readValues(c.Path())
+		if values.Text(commandKey) == c.Binary {
+			_, failure = c.Purge()
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
+}
 
 func (c Config) undo(purge bool) (changed bool, err error) {
 	err = c.withRecord(func(r *record) error {

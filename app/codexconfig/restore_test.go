@@ -77,6 +77,31 @@ func TestEachCodexHomeHasItsOwnOriginal(t *testing.T) {
 	wantFile(t, second.Path(), "model = 'two'")
 }
 
+func TestSecondPatchbayInheritsTheOriginal(t *testing.T) {
+	first := setUp(t, sample(t))
+	second := first
+	second.DataDir = t.TempDir()
+	must(t, first.Configure)
+	must(t, second.Configure)
+	check(t, os.RemoveAll(first.DataDir))
+	must(t, first.Purge)
+	wantFile(t, first.Path(), sample(t))
+}
+
+func TestUninstallPurgesWhatDependsOnThisBinary(t *testing.T) {
+	c, elsewhere, otherCopy := setUp(t, sample(t)), setUp(t, "a = 1"), setUp(t, "")
+	elsewhere.DataDir, otherCopy.DataDir, otherCopy.Binary = c.DataDir, c.DataDir, "/other/patchbay"
+	for _, config := range []Config{c, elsewhere, otherCopy} {
+		must(t, config.Configure)
+	}
+	check(t, c.Uninstall())
+	wantFile(t, c.Path(), sample(t))
+	wantFile(t, elsewhere.Path(), "a = 1")
+	if !must(t, otherCopy.Status).Configured {
+		t.Error("another copy lost its Codex")
+	}
+}
+
 func TestStoredRecord(t *testing.T) {
 	c := setUp(t, "model = \"patchbay\"\nmodel_provider = \"patchbay\"\n")
 	path := filepath.Join(c.DataDir, "codex-restore.json")
