@@ -1,0 +1,81 @@
+// Package shim is what Codex runs to get its token: it makes sure that the
+// proxy is listening, and that the listener is ours.
+package shim
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"patchbay/app/codexconfig"
+)
+
+const (
+	// We give up before Codex does, so that it can show why.
+	deadline     = codexconfig.ShimTimeout - time.Second
+	pollInterval = 10 * time.Millisecond
+)
+
+// Patchbay says which Patchbay to reach, and how to start it.
+type Patchbay struct {
+	Binary, DataDir, Address, Token string
+}
+
+// Ensure returns once the proxy answers, having started it if need be.
+func (p Patchbay) Ensure(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	err := Probe(ctx, p.Address, p.Token)
+	if errors.Is(err, ErrStopped) {
+		err = p.start(ctx)
+	}
+	if errors.Is(err, ErrForeign) {
+		return fmt.Errorf("%w; stop it, or run `patchbay doctor --fix` to move to a free port", err)
+	}
+	return err
+}
+
+func (p Patchbay) start(ctx context.Context) error {
+	// A file, not a pipe: the child outlives us, and Codex waits for our pipes to close.
+	log, err := os.OpenFile(filepath.Join(p.DataDir, "start.log"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	child, err := startDetached(p.Binary, []string{"--background", "--home", p.DataDir}, p.DataDir, log)
+	if err != nil {
+		return fmt.Errorf("cannot start Patchbay: %w", err)
+	}
+	failed := make(chan error, 1)
+	go func() {
+		// A clean exit means that another shim's Patchbay won the race to start.
+		if err := child.Wait(); err != nil {
+			failed <- err
+		}
+	}()
+
+	for {
+		if err := Probe(ctx, p.Address, p.Token); !errors.Is(err, ErrStopped) {
+			return err
+		}
+		select {
+		case <-time.After(pollInterval):
+		case err := <-failed:
+			return fmt.Errorf("cannot start Patchbay (%w): %s", err, explanation(log.Name()))
+		case <-ctx.Done():
+			return fmt.Errorf("nothing listens on %s after starting Patchbay: %s", p.Address, explanation(log.Name()))
+		}
+	}
+}
+
+func explanation(logPath string) string {
+	text, _ := os.ReadFile(logPath)
+	if said := strings.TrimSpace(string(text)); said != "" {
+		return said
+	}
+	return "run `patchbay doctor`"
+}
