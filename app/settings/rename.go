@@ -1,0 +1,58 @@
+package settings
+
+import (
+	"slices"
+	"strings"
+)
+
+// Redirect makes every setting that names gateway from name gateway to instead.
+// With an empty to, they stop naming it.
+func (s *Settings) Redirect(from, to string) {
+	if s.Active == from {
+		s.Active = to
+	}
+	s.rewriteSlugs(func(slug string) string {
+		name, id, _ := strings.Cut(slug, "/")
+		switch {
+		case !strings.EqualFold(name, from):
+			return slug
+		case to == "":
+			return ""
+		}
+		return to + "/" + id
+	})
+}
+
+// Unmention makes every setting that names a model stop naming it.
+func (s *Settings) Unmention(gone string) {
+	s.rewriteSlugs(func(slug string) string {
+		if slug == gone {
+			return ""
+		}
+		return slug
+	})
+}
+
+func (s *Settings) rewriteSlugs(rewrite func(string) string) {
+	s.AutoReviewModel, s.VisionModel = rewrite(s.AutoReviewModel), rewrite(s.VisionModel)
+	for _, g := range s.Gateways {
+		for _, edits := range g.Models {
+			edits.rewriteList("fallback", rewrite)
+			edits.rewriteList("auto_review_model_override", rewrite)
+		}
+	}
+}
+
+func (v Values) rewriteList(field string, rewrite func(string) string) {
+	if v[field] == "" {
+		return
+	}
+	members := strings.Split(v[field], ",")
+	for i, member := range members {
+		members[i] = rewrite(member)
+	}
+	v[field] = strings.Join(slices.DeleteFunc(members, func(member string) bool { return member == "" }), ",")
+	if v[field] == "" {
+		delete(v, field)
+	}
+}
