@@ -1,0 +1,97 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"patchbay/app/settings"
+	"patchbay/proxy/gateway"
+)
+
+// Set changes one of settings.Keys. An unusable value is a *settings.FieldError.
+func (a *App) Set(ctx context.Context, name, value string) (Notes, error) {
+	key, err := settings.FindKey(name)
+	if err != nil {
+		return nil, err
+	}
+	var before, after settings.Settings
+	notes, err := a.updateSecrets(ctx, func(s *settings.Settings) error {
+		before = *s
+		if err := key.Set(s, value); err != nil {
+			return err
+		}
+		if key.Name == "search.key_env" && s.Search.KeyEnv != "" {
+			s.Search.Credential = settings.Credential{KeyEnv: s.Search.KeyEnv}
+		}
+		after = *s
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if after.Listen != before.Listen {
+		notes = append(notes, a.followListen(after.Listen)...)
+	}
+	if after.Search != before.Search {
+		notes = append(notes, a.searchAdvice(ctx, &after.Search)...)
+	}
+	if key.Kind == settings.Slug && key.Get(&after) != "" {
+		if _, err := a.State().Model(key.Get(&after)); err != nil {
+			notes.add("Saved, but %v", err)
+		}
+	}
+	if key.Kind == settings.Period && !after.CaptureUntil.IsZero() {
+		notes.add("Until %s, prompts and answers are saved in %s.", after.CaptureUntil.Format("15:04"), a.CaptureFolder())
+	}
+	return notes, nil
+}
+
+// followListen points Codex at a new address, unless another program is there.
+func (a *App) followListen(address string) (notes Notes) {
+	if err := a.checkAddress(address); err != nil {
+		notes.add("Saved, but %v.", err)
+		return notes
+	}
+	if err := a.mendCodex(address); err != nil {
+		notes.add("Codex's configuration still has the old address: %v.", err)
+	} else if codex, err := a.codexAt(address); err == nil {
+		if status, _ := codex.Status(); status.Configured {
+			notes.add("Open Codex threads keep the old address; resume them to use the new one.")
+		}
+	}
+	return notes
+}
+
+func (a *App) searchAdvice(ctx context.Context, s *settings.Search) (notes Notes) {
+	switch {
+	case s.Provider == "":
+	case s.Provider == "searxng" && s.URL == "":
+		notes.add("SearXNG needs its address: `patchbay set search.url URL`.")
+	case s.Provider != "searxng" && !s.HasKey():
+		notes.add("This service needs a key: `patchbay set search.key`.")
+	case s.KeyStored:
+		if _, err := a.stored(ctx, searchHolder(s)); err != nil {
+			notes.add("Saved, but %v.", err)
+		}
+	}
+	return notes
+}
+
+// SetSearchKey stores the key for the present search service and address. An
+// empty one removes it.
+func (a *App) SetSearchKey(ctx context.Context, key string) (Notes, error) {
+	given, err := cleanSecrets(Secrets{Key: key})
+	if err != nil {
+		return nil, err
+	}
+	return a.updateSecrets(ctx, func(s *settings.Settings) error {
+		s.Search.Credential = settings.Credential{KeyStored: given.Key != ""}
+		if given.Key != "" && s.Search.Provider == "" {
+			return &settings.FieldError{Field: "search.provider", Err: errors.New("choose the service before its key")}
+		}
+		if err := gateway.CheckKeyTransport(s.Search.URL); err != nil && given.Key != "" && s.Search.URL != "" {
+			return &settings.FieldError{Field: "search.url", Err: err}
+		}
+		return a.store(ctx, searchHolder(&s.Search), given)
+	})
+}

@@ -1,0 +1,137 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"patchbay/app/internal/datafile"
+)
+
+const (
+	// settleTime lets the steps of one save count as one change.
+	settleTime = 5 * time.Millisecond
+	// Editors empty or move a file before they write it, which must not read as a reset.
+	refillTime = 500 * time.Millisecond
+)
+
+// Watch calls changed with the present State, and again after every change to
+// the settings, the models, the lessons or Codex's configuration, until ctx
+// ends. It does not poll.
+func (a *App) Watch(ctx context.Context, changed func(*State)) error {
+	changes, err := a.watchState(ctx)
+	changed(a.State())
+	if err != nil {
+		return err
+	}
+	for range changes {
+		changed(a.State())
+	}
+	return nil
+}
+
+func (a *App) watchState(ctx context.Context) (<-chan struct{}, error) {
+	paths := []string{a.Home.File(), a.Home.TokenFile(), a.discoveryFile().Path, a.lessonFile().Path}
+	if codex, err := a.Codex(); err == nil {
+		paths = append(paths, codex.Path())
+	}
+	return watchFiles(ctx, paths...)
+}
+
+// watchFiles reports changes to files, the first of which is in the home. The
+// channel closes when ctx ends.
+func watchFiles(ctx context.Context, paths ...string) (<-chan struct{}, error) {
+	folder := filepath.Dir(paths[0])
+	_ = os.MkdirAll(folder, 0o700) // Add reports a failure
+	watcher, err := fsnotify.NewWatcher()
+	if err == nil {
+		if err = watcher.Add(folder); err != nil {
+			watcher.Close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot watch %s, so changes need a restart: %w", folder, err)
+	}
+	w := fileWatch{Watcher: watcher, paths: paths, changes: make(chan struct{}, 1)}
+	w.extend()
+	go w.run(ctx)
+	return w.changes, nil
+}
+
+type fileWatch struct {
+	*fsnotify.Watcher
+	paths   []string
+	changes chan struct{}
+}
+
+// extend watches the folders that exist by now, and the targets of symlinks, as
+// in a dotfiles repository.
+func (w *fileWatch) extend() {
+	for _, path := range w.paths {
+		_ = w.Add(filepath.Dir(path))
+		if info, err := os.Lstat(path); err != nil || info.Mode()&os.ModeSymlink == 0 {
+			continue
+		}
+		if target, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(w.paths, target) && w.Add(filepath.Dir(target)) == nil {
+			w.paths = append(w.paths, target)
+		}
+	}
+}
+
+func (w *fileWatch) run(ctx context.Context) {
+	defer close(w.changes)
+	defer w.Close()
+	var settled <-chan time.Time
+	for {
+		select {
+		case event := <-w.Events:
+			if event.Op == fsnotify.Chmod || !slices.Contains(w.paths, event.Name) {
+				continue
+			}
+			settled = time.After(settleTime)
+			if info, err := os.Stat(event.Name); filepath.Ext(event.Name) == ".toml" && (err != nil || info.Size() == 0) {
+				settled = time.After(refillTime)
+			}
+		case <-w.Errors: // events were lost
+			settled = time.After(settleTime)
+		case <-settled:
+			w.extend()
+			poke(w.changes)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// poke leaves one signal in a channel of capacity one, and never blocks.
+func poke(signals chan<- struct{}) {
+	select {
+	case signals <- struct{}{}:
+	default:
+	}
+}
+
+func (a *App) quitFile() string { return a.Home.Path("quit") }
+
+// AskToQuit ends the contexts that UntilQuit has returned, in every process.
+func (a *App) AskToQuit() error {
+	return datafile.Write(a.quitFile(), []byte(time.Now().String()))
+}
+
+// UntilQuit returns a context that also ends on AskToQuit. A file carries the
+// request because Windows has no signal for it, and the token must not control the app.
+func (a *App) UntilQuit(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	if asked, err := watchFiles(ctx, a.quitFile()); err == nil {
+		go func() {
+			<-asked
+			cancel()
+		}()
+	}
+	return ctx, cancel
+}
