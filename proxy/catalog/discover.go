@@ -24,23 +24,6 @@ const (
 	mostModels       = 20_000
 )
 
-// Listing is what discovery found at one gateway. It is made to be stored as JSON.
-type Listing struct {
-	URL     string   `json:"url"`              // Build ignores a listing made at another URL
-	Server  string   `json:"server,omitzero"`  // preset id of the self-hosted server that answered, if recognised
-	Assumed bool     `json:"assumed,omitzero"` // the models are the preset's usual ones, not the gateway's own list
-	Models  []Listed `json:"models"`           // best first
-}
-
-// Listed is one model of a Listing. Values are text by field name.
-type Listed struct {
-	ID         string            `json:"id"`
-	Reported   map[string]string `json:"reported,omitzero"`
-	Bundled    map[string]string `json:"bundled,omitzero"`
-	NotForChat bool              `json:"not_for_chat,omitzero"` // embeddings, speech, images and the like
-	Warning    string            `json:"warning,omitzero"`
-}
-
 // DiscoveryError says why a gateway gave no list. Its message holds no secret.
 type DiscoveryError struct {
 	// Fault is BadKey if the key is refused or cannot be used, Refused if the
@@ -70,38 +53,6 @@ func Discover(ctx context.Context, g *gateway.Gateway) (*Listing, error) {
 	return nil, &DiscoveryError{err.Fault, fmt.Sprintf("cannot list the models of %s: %.300s", g.Name, message)}
 }
 
-// AssumedListing returns the models that a gateway's preset usually has,
-// without asking the gateway. It returns nil if none are known.
-func AssumedListing(g *gateway.Gateway) *Listing {
-	// Where each account has its own URL, it also names its own models.
-	if g.Preset == nil || g.Preset.Local || g.Preset.URL == "" {
-		return nil
-	}
-	b := loadBundle()
-	listing := &Listing{URL: g.URL, Assumed: true}
-	for _, id := range g.Preset.Models {
-		listing.Models = append(listing.Models, Listed{ID: id})
-	}
-	for _, model := range b.providers[g.Preset.Bundled] {
-		listing.Models = append(listing.Models, Listed{ID: model.ID, NotForChat: namedAsNotForChat(model.ID)})
-	}
-	if len(listing.Models) == 0 {
-		return nil
-	}
-	listing.complete(g.Preset, b)
-	return listing
-}
-
-func (l *Listing) complete(preset *profile.Preset, b *bundle) {
-	if l.Server != "" && preset == nil {
-		preset, _ = profile.FindPreset(l.Server)
-	}
-	for i, listed := range l.Models {
-		l.Models[i].Bundled = b.values(preset, listed.ID)
-	}
-	l.Models = ranked(l.Models, preset)
-}
-
 func list(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryError) {
 	entries, err := fetchPages(ctx, g)
 	if err != nil {
@@ -116,7 +67,24 @@ func list(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryError) {
 		}
 	}
 	askServer(ctx, g, listing)
+	if g.Preset != nil && g.Preset.PublicList {
+		return listing, checkKey(ctx, g, listing)
+	}
 	return listing, nil
+}
+
+// checkKey makes up for a list that anyone may read.
+func checkKey(ctx context.Context, g *gateway.Gateway, listing *Listing) *DiscoveryError {
+	listing.KeyUnchecked = true
+	if g.Preset.KeyPath == "" {
+		return nil
+	}
+	_, err := fetch(ctx, g, g.Endpoint(listWire(g), g.Preset.KeyPath), nil)
+	if err != nil && err.Fault == record.BadKey {
+		return err
+	}
+	listing.KeyUnchecked = err != nil
+	return nil
 }
 
 // listWire is the wire on which to ask. Presets list their models on their first.

@@ -70,6 +70,39 @@ func TestASilentGatewayIsAnOutage(t *testing.T) {
 	expectFault(t, ctx, g, record.Outage, "cannot list the models of g")
 }
 
+func TestAPublicListDoesNotProveTheKey(t *testing.T) {
+	mux := http.NewServeMux()
+	mux.Handle("/v1/models", listOf("gemini-3.1-pro", "m1"))
+	mux.Handle("/v1/key", answering(401, `{"error":{"message":"User not found."}}`))
+	expectFault(t, t.Context(), serve(t, "openrouter", mux), record.BadKey, "User not found")
+	if listing, err := Discover(t.Context(), serve(t, "opencode-zen", mux)); err != nil || !listing.KeyUnchecked || listing.DefaultModel() != "m1" {
+		t.Errorf("got %+v, %v", listing, err)
+	}
+	accepted := listOf("m1")
+	accepted["/v1/key"] = `{"data":{}}`
+	if listing, err := Discover(t.Context(), serve(t, "openrouter", accepted)); err != nil || listing.KeyUnchecked {
+		t.Errorf("got %+v, %v", listing, err)
+	}
+}
+
+func TestAfterKeepsWhatANewListingLacks(t *testing.T) {
+	window := func(tokens, warning string) *Listing {
+		return &Listing{Models: []Listed{{ID: "m1", Reported: map[string]string{windowField: tokens}, Warning: warning}}}
+	}
+	for i, test := range []struct{ fresh, previous, want *Listing }{
+		{nil, window("32768", ""), window("32768", "")},
+		{window("32768", ""), nil, window("32768", "")},
+		{&Listing{Assumed: true}, window("32768", ""), window("32768", "")},
+		{window("65536", ""), window("32768", ""), window("65536", "")},
+		{window("131072", trainedWindowWarning), window("32768", ""), window("32768", "")},
+		{window("131072", trainedWindowWarning), window("4096", ""), window("131072", trainedWindowWarning)},
+	} {
+		if diff := cmp.Diff(test.want, test.fresh.After(test.previous)); diff != "" {
+			t.Errorf("case %d: %s", i, diff)
+		}
+	}
+}
+
 func TestEndlessPagesEnd(t *testing.T) {
 	c := discovered(t, "", answering(200, `{"data":[{"id":"m1"}],"has_more":true}`))
 	if len(c.Models()) != 1 {

@@ -102,8 +102,8 @@ func (c *Catalog) entry(slug string, m *Model) codexEntry {
 	// Without an override Codex would ask for reviewSlug, and a thread that is
 	// pinned to one vendor would be reviewed by the active model of another.
 	entry.AutoReviewModel = cmp.Or(m.AutoReviewModel, c.input.AutoReviewModel, slug)
-	if c.input.VisionModel != "" {
-		entry.InputModalities = []string{"text", "image"}
+	if c.input.VisionModel != "" && !m.SeesImages() {
+		entry.InputModalities = slices.Concat(m.InputModalities, []string{"image"})
 	}
 	if entry.ApplyPatchToolType == "none" {
 		entry.ApplyPatchToolType = ""

@@ -71,7 +71,7 @@ func everydayFields() []Field {
 		{Name: visibilityField, Label: "Visibility", Kind: Choice, Choices: []string{"list", "hide", "none"}, Help: "Whether Codex's picker lists the model; a hidden model still works", in: func(m *Model) any { return &m.Visibility }},
 		{Name: windowField, Label: "Context window", Kind: Tokens, fewest: 1000, Help: "Tokens that the model holds; Codex compacts at 90%", in: func(m *Model) any { return &m.ContextWindow }},
 		{Name: maxOutputField, Label: "Output cap", Kind: Tokens, fewest: 1, Help: "Most tokens in one reply", in: func(m *Model) any { return &m.MaxOutputTokens }},
-		{Name: modalitiesField, Label: "Input", Kind: List, Choices: []string{"text", "image"}, Help: "What the model can read", in: func(m *Model) any { return &m.InputModalities }},
+		{Name: modalitiesField, Label: "Input", Kind: List, Choices: []string{"text", "image", "audio"}, Help: "What the model can read", in: func(m *Model) any { return &m.InputModalities }},
 		{Name: levelsField, Label: "Reasoning levels", Kind: List, optional: true, Help: "Efforts that Codex offers, such as low,medium,high", in: func(m *Model) any { return &m.ReasoningLevels }},
 		{Name: defaultLevelField, Label: "Default level", Kind: Text, optional: true, Help: "Effort used until one is chosen in Codex", in: func(m *Model) any { return &m.DefaultReasoningLevel }},
 		{Name: "fallback", Label: "Fallback", Kind: List, optional: true, slugs: true, userOnly: true, Help: "GATEWAY/MODEL slugs to try, in order, when this model is unavailable; they receive your code", in: func(m *Model) any { return &m.Fallback }},

@@ -33,11 +33,14 @@ const (
 	assumedLocalWindow = 32_768
 )
 
+// smallestUsefulWindow leaves little room beside Codex's instructions and tools.
+const smallestUsefulWindow = 16_000
+
 func (s *Source) newModel(listed Listed) *Model {
 	g := s.Gateway
 	m := &Model{
 		Slug: g.Name + "/" + listed.ID, Gateway: g.Name, ID: listed.ID,
-		Metadata: defaultMetadata(), Warning: listed.Warning, notForChat: listed.NotForChat, source: s,
+		Metadata: defaultMetadata(), notForChat: listed.NotForChat, source: s,
 	}
 	m.DisplayName, m.Description = listed.ID, "via "+g.Name
 	if s.isLocal() {
@@ -57,6 +60,7 @@ func (s *Source) newModel(listed Listed) *Model {
 	}
 	m.apply(edits, FromUser)
 	m.reconcile(quirks)
+	m.Warning = m.warning(listed.Warning)
 	return m
 }
 
@@ -106,14 +110,9 @@ func (m *Model) reconcile(quirks profile.Profile) {
 	}
 	if _, known := m.Window(); known {
 		m.MaxContextWindow = max(m.MaxContextWindow, m.ContextWindow)
-	} else {
-		m.Warning = cmp.Or(m.Warning, "The context window was not detected; set context_window.")
-	}
-	if m.origin(windowField) == FromUser && m.Warning == trainedWindowWarning {
-		m.Warning = ""
 	}
 	if quirks.NoImages {
-		m.InputModalities = []string{"text"}
+		m.InputModalities = slices.DeleteFunc(m.InputModalities, func(input string) bool { return input == "image" })
 	}
 	switch level := m.DefaultReasoningLevel; {
 	case slices.Contains(m.ReasoningLevels, level):
@@ -122,6 +121,20 @@ func (m *Model) reconcile(quirks profile.Profile) {
 	case level != "":
 		m.ReasoningLevels = append(m.ReasoningLevels, level)
 	}
+}
+
+func (m *Model) warning(discovered string) string {
+	switch origin := m.origin(windowField); {
+	case origin == FromUser && discovered == trainedWindowWarning:
+		return ""
+	case discovered != "", m.notForChat:
+		return discovered
+	case origin == FromDefault:
+		return "The context window was not detected; set context_window."
+	case origin != FromUser && m.ContextWindow < smallestUsefulWindow:
+		return "The context window is too small for Codex. If you run the server, give the model 64k or more."
+	}
+	return ""
 }
 
 func middleLevel(levels []string) string {

@@ -78,12 +78,3 @@ func standingOf(listed Listed, preset *profile.Preset) standing {
 	}
 	return s
 }
-
-// DefaultModel returns the id of the model to start with, or "" if the listing
-// is nil or has no model for chat.
-func (l *Listing) DefaultModel() string {
-	if l == nil || len(l.Models) == 0 || l.Models[0].NotForChat {
-		return ""
-	}
-	return l.Models[0].ID
-}

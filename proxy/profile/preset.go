@@ -35,6 +35,10 @@ type Preset struct {
 	FlatRate bool     `toml:"flat_rate" json:"-"` // a subscription, so prices per token do not apply
 	Models   []string `toml:"models" json:"-"`    // ids to prefer, and to offer if the gateway lists none
 
+	PublicList  bool           `toml:"public_list" json:"-"` // /models answers without a key
+	KeyPath     string         `toml:"key_path" json:"-"`    // a free endpoint that does check the key
+	Unreachable *regexp.Regexp `toml:"unreachable" json:"-"` // models that it lists but serves on none of Wires
+
 	Like       string                  `toml:"like" json:"-"`  // an earlier preset that supplies whatever this one leaves out
 	Paths      map[Wire]string         `toml:"paths" json:"-"` // for wires that are served under another path than URL's
 	ModelWires map[Wire]*regexp.Regexp `toml:"model_wires" json:"-"`

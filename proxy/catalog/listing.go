@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"strconv"
+
+	"patchbay/proxy/gateway"
+	"patchbay/proxy/profile"
+)
+
+// Listing is what discovery found at one gateway. It is made to be stored as JSON.
+type Listing struct {
+	URL          string   `json:"url"`                    // Build ignores a listing made at another URL
+	Server       string   `json:"server,omitzero"`        // preset id of the self-hosted server that answered, if recognised
+	Assumed      bool     `json:"assumed,omitzero"`       // the models are the preset's usual ones, not the gateway's own list
+	KeyUnchecked bool     `json:"key_unchecked,omitzero"` // getting the list did not prove the key
+	Models       []Listed `json:"models"`                 // best first
+}
+
+// Listed is one model of a Listing. Values are text by field name.
+type Listed struct {
+	ID         string            `json:"id"`
+	Reported   map[string]string `json:"reported,omitzero"`
+	Bundled    map[string]string `json:"bundled,omitzero"`
+	NotForChat bool              `json:"not_for_chat,omitzero"` // embeddings, speech, images and the like
+	Warning    string            `json:"warning,omitzero"`
+}
+
+// AssumedListing returns the models that a gateway's preset usually has,
+// without asking the gateway. It returns nil if none are known.
+func AssumedListing(g *gateway.Gateway) *Listing {
+	// Where each account has its own URL, it also names its own models.
+	if g.Preset == nil || g.Preset.Local || g.Preset.URL == "" {
+		return nil
+	}
+	b := loadBundle()
+	listing := &Listing{URL: g.URL, Assumed: true, KeyUnchecked: true}
+	for _, id := range g.Preset.Models {
+		listing.Models = append(listing.Models, Listed{ID: id})
+	}
+	for _, model := range b.providers[g.Preset.Bundled] {
+		listing.Models = append(listing.Models, Listed{ID: model.ID, NotForChat: namedAsNotForChat(model.ID)})
+	}
+	if len(listing.Models) == 0 {
+		return nil
+	}
+	listing.complete(g.Preset, b)
+	return listing
+}
+
+func (l *Listing) complete(preset *profile.Preset, b *bundle) {
+	if l.Server != "" && preset == nil {
+		preset, _ = profile.FindPreset(l.Server)
+	}
+	for i, listed := range l.Models {
+		l.Models[i].Bundled = b.values(preset, listed.ID)
+		if preset != nil && preset.Unreachable != nil && preset.Unreachable.MatchString(profile.BareID(listed.ID)) {
+			l.Models[i].NotForChat, l.Models[i].Warning = true, "The gateway serves this model over a protocol that Patchbay does not speak."
+		}
+	}
+	l.Models = ranked(l.Models, preset)
+}
+
+// DefaultModel returns the id of the model to start with, or "" if the listing
+// is nil or has no model for chat.
+func (l *Listing) DefaultModel() string {
+	if l == nil || len(l.Models) == 0 || l.Models[0].NotForChat {
+		return ""
+	}
+	return l.Models[0].ID
+}
+
+// After returns the listing to store, given the last good one from the same
+// URL. Either may be nil. A gateway's own list is never given up for an assumed
+// one, and a local model that has been unloaded keeps the window it last ran with.
+func (l *Listing) After(previous *Listing) *Listing {
+	switch {
+	case previous == nil:
+		return l
+	case l == nil, l.Assumed && !previous.Assumed:
+		return previous
+	}
+	ranWith := map[string]string{}
+	for _, listed := range previous.Models {
+		// A window too small to use is one that the user is about to raise.
+		if window, _ := strconv.Atoi(listed.Reported[windowField]); window >= smallestUsefulWindow && listed.Warning == "" {
+			ranWith[listed.ID] = listed.Reported[windowField]
+		}
+	}
+	for i, listed := range l.Models {
+		if window := ranWith[listed.ID]; window != "" && listed.Warning == trainedWindowWarning {
+			l.Models[i].Reported[windowField], l.Models[i].Warning = window, ""
+		}
+	}
+	return l
+}
