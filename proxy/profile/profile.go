@@ -18,19 +18,24 @@ const (
 // has choices, the first is the default; other defaults are zero values unless
 // a default tag gives one.
 type Profile struct {
-	TokenCap         string   `flag:"token_cap" choices:"max_tokens,max_completion_tokens" help:"Name of the output limit in Chat requests"`
-	Omit             []string `flag:"omit" help:"Optional request fields to leave out, such as temperature or stream_options"`
-	SendCacheKey     bool     `flag:"send_cache_key" help:"Send Codex's prompt_cache_key in Chat requests"`
-	SessionHeader    string   `flag:"session_header" help:"Header that carries a stable id for each thread"`
-	CallIDs          string   `flag:"call_ids" choices:"safe,alnum9" help:"Tool call ids: up to 40 safe characters, or exactly 9 letters and digits"`
-	ExplicitTypes    bool     `flag:"explicit_types" help:"Rewrite tool schemas for strict validators: typed properties, no siblings beside $ref, no type beside anyOf"`
-	DropKeywords     []string `flag:"drop_keywords" help:"JSON Schema keywords to remove from tool schemas"`
-	StructuredOutput string   `flag:"structured_output" choices:"json_schema,json_object,none" help:"Strongest structured output that the model takes"`
-	NoImages         bool     `flag:"no_images" help:"The gateway refuses images for this model"`
-	InlineImagesOnly bool     `flag:"inline_images_only" help:"The gateway takes images as base64 only, not by URL"`
-	BridgeToolToUser bool     `flag:"bridge_tool_to_user" help:"Put an assistant message between a tool result and a user message"`
-	NoForcedTools    bool     `flag:"no_forced_tools" help:"The model refuses a forced tool_choice"`
-	CacheMarks       string   `flag:"cache_marks" choices:"auto,on,off" help:"Send cache_control marks; auto sends them on the Anthropic wire only"`
+	TokenCap          string   `flag:"token_cap" choices:"max_tokens,max_completion_tokens" help:"Name of the output limit in Chat requests"`
+	Omit              []string `flag:"omit" help:"Optional request fields to leave out, such as temperature or stream_options"`
+	SendCacheKey      bool     `flag:"send_cache_key" help:"Send Codex's prompt_cache_key in Chat requests"`
+	SessionHeader     string   `flag:"session_header" help:"Header that carries a stable id for each thread"`
+	CallIDs           string   `flag:"call_ids" choices:"short,safe,alnum9" help:"Tool call ids: up to 40 characters, the same from A-Z a-z 0-9 _ -, or exactly 9 letters and digits"`
+	ExplicitTypes     bool     `flag:"explicit_types" help:"Rewrite tool schemas for strict validators: typed properties, no siblings beside $ref, no type beside anyOf"`
+	DropKeywords      []string `flag:"drop_keywords" help:"JSON Schema keywords to remove from tool schemas"`
+	StructuredOutput  string   `flag:"structured_output" choices:"json_schema,json_object,none" help:"Strongest structured output that the model takes"`
+	NoImages          bool     `flag:"no_images" help:"The gateway refuses images for this model"`
+	InlineImagesOnly  bool     `flag:"inline_images_only" help:"The gateway takes images as base64 only, not by URL"`
+	BridgeToolToUser  bool     `flag:"bridge_tool_to_user" help:"Put an assistant message between a tool result and a user message"`
+	NoForcedTools     bool     `flag:"no_forced_tools" help:"The model refuses a forced tool_choice"`
+	DeclareUsedTools  bool     `flag:"declare_used_tools" help:"The gateway refuses tool history in a request that declares no tools"`
+	NoHostedTools     []string `flag:"no_hosted_tools" help:"Hosted tool types that a Responses gateway cannot run, such as web_search"`
+	MaxImages         int      `flag:"max_images" help:"Most images in one request; older ones become a placeholder. 0 is no limit"`
+	MaxOutput         int      `flag:"max_output" help:"Highest output limit that the gateway takes. 0 is no limit"`
+	TruncatesSilently bool     `flag:"truncates_silently" help:"The server cuts an over-long prompt without saying so; Patchbay reports the overflow instead"`
+	CacheMarks        string   `flag:"cache_marks" choices:"auto,on,off" help:"Send cache_control marks; auto sends them on the Anthropic wire only"`
 
 	ThinkingSwitch  string   `flag:"thinking_switch" choices:"none,thinking_type,thinking_adaptive,enable_thinking,chat_template_kwargs,reasoning_enabled" help:"Chat field that turns reasoning on and off"`
 	EffortField     string   `flag:"effort_field" choices:"reasoning_effort,reasoning.effort,thinking_budget,none" help:"Chat field that carries the reasoning effort"`
@@ -54,7 +59,7 @@ type Profile struct {
 
 	FullResponses               bool `flag:"full_responses" help:"The gateway has the whole Responses API, so tools, items and events pass through"`
 	PreserveNativeAgentMessages bool `flag:"preserve_native_agent_messages" help:"Send agent_message items to a Responses gateway unchanged"`
-	NativeSearch                bool `flag:"native_search" help:"The gateway runs web search itself on this wire"`
+	NativeSearch                bool `flag:"native_search" help:"A Responses gateway runs web search itself, so Patchbay's own search is not used"`
 }
 
 // Flags sets Profile fields by flag name. Values are text as a person types

@@ -1,0 +1,100 @@
+package native
+
+import (
+	"strings"
+
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/rawjson"
+	"patchbay/proxy/internal/responses"
+)
+
+type inputWriter struct {
+	*rawjson.Builder
+	full bool
+}
+
+func writeInput(b *rawjson.Builder, p *conv.Prompt) {
+	w := inputWriter{b.Array("input"), p.Profile.FullResponses}
+	for _, turn := range p.Turns {
+		for _, item := range turn.Items {
+			w.item(item)
+		}
+		for _, result := range turn.Results {
+			w.item(result)
+		}
+		// Half-native servers drop or refuse images in results.
+		if media := turn.ResultMedia(); !w.full && len(media) > 0 {
+			w.item(conv.UserSays(media...))
+		}
+	}
+	b.End()
+}
+
+func (w inputWriter) item(item conv.Item) {
+	switch {
+	case item.Raw != nil && (w.full || item.Kind == conv.AgentItem):
+		w.Raw("", asSent(item))
+	case item.Kind == conv.AssistantItem:
+		w.Typed("", "message").String("role", "assistant").OptionalString("phase", item.Phase)
+		w.Array("content").Typed("", "output_text").Text("text", conv.Lines(item.Parts)...).End().End().End()
+	case item.Kind == conv.ReasoningItem:
+		w.reasoning(item)
+	case item.Kind == conv.CallItem:
+		w.Typed("", "function_call").String("call_id", item.Call.ID).String("name", item.Call.Name)
+		w.OptionalString("namespace", item.Call.Namespace).Quoted("arguments", item.Call.Arguments).End()
+	case item.Kind == conv.ResultItem:
+		w.result(item)
+	default:
+		w.Raw("", responses.UserItem(item))
+	}
+}
+
+func (w inputWriter) result(item conv.Item) {
+	switch {
+	case w.full && item.Call.Shape == conv.CustomShape:
+		w.Typed("", "custom_tool_call_output").Text("output", conv.Lines(item.Parts)...)
+	case w.full && item.Call.Shape == conv.ToolSearchShape:
+		w.Typed("", "tool_search_output").String("execution", "client").String("status", "completed").Array("tools").End()
+	default:
+		w.Typed("", "function_call_output").Text("output", conv.ResultText(item)...)
+	}
+	w.String("call_id", item.Call.ID).End()
+}
+
+func (w inputWriter) reasoning(item conv.Item) {
+	state, text := item.State, conv.Paragraphs(item.Parts)
+	isText := state.Kind == conv.NativeTextState && len(text) > 0
+	// A summary alone names an item that a stateless server does not have.
+	if !isText && (state.Kind != conv.NativeSummaryState && state.Kind != conv.NativeTextState || len(state.Data) == 0) {
+		return
+	}
+	w.Typed("", "reasoning").OptionalString("id", state.Label).Array("summary")
+	if isText {
+		w.End().Array("content").Typed("", "reasoning_text").Text("text", text...).End()
+	} else if len(text) > 0 {
+		w.Typed("", "summary_text").Text("text", text...).End()
+	}
+	if w.End(); len(state.Data) > 0 {
+		w.Text("encrypted_content", state.Data)
+	}
+	w.End()
+}
+
+// idPrefixes are what OpenAI demands of an item's id.
+var idPrefixes = map[string]string{"message": "msg", "function_call": "fc", "custom_tool_call": "ctc"}
+
+// asSent returns an item as the client sent it, but for ids that the gateway would refuse.
+func asSent(item conv.Item) rawjson.Value {
+	dropID := item.DropID || item.ID != "" && !strings.HasPrefix(item.ID, idPrefixes[item.Type])
+	if !dropID && !item.NewCallID {
+		return item.Raw
+	}
+	members := item.Raw.Object()
+	if dropID {
+		members.Delete("id")
+	}
+	if item.NewCallID {
+		members.Set("call_id", rawjson.Encode(item.Call.ID))
+	}
+	return members.Value()
+}

@@ -1,0 +1,180 @@
+package responses
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/rawjson"
+)
+
+// item has the fields of every item type that Patchbay knows. Each takes a value
+// of any kind, so that a new type which reuses a name cannot fail the request.
+type item struct {
+	Type      rawjson.Text  `json:"type"`
+	ID        rawjson.Text  `json:"id"`
+	Role      rawjson.Text  `json:"role"`
+	Phase     rawjson.Text  `json:"phase"`
+	Content   content       `json:"content"`
+	Summary   content       `json:"summary"`
+	Encrypted rawjson.Text  `json:"encrypted_content"`
+	CallID    rawjson.Text  `json:"call_id"`
+	Name      rawjson.Text  `json:"name"`
+	Namespace rawjson.Text  `json:"namespace"`
+	Arguments rawjson.Value `json:"arguments"`
+	Input     rawjson.Text  `json:"input"`
+	Action    rawjson.Value `json:"action"`
+	Output    content       `json:"output"`
+	Result    content       `json:"result"`
+	Tools     toolList      `json:"tools"`
+	Execution rawjson.Text  `json:"execution"`
+	Author    rawjson.Text  `json:"author"`
+	Recipient rawjson.Text  `json:"recipient"`
+}
+
+func (r *reader) addItem(wire *item, raw rawjson.Value) error {
+	it := conv.Item{Type: cmp.Or(wire.Type.String(), "message"), ID: wire.ID.String(), Raw: raw}
+	switch it.Type {
+	case "message":
+		wire.asMessage(&it)
+	case "agent_message":
+		wire.asAgentMessage(&it)
+	case "reasoning":
+		wire.asReasoning(&it)
+	case "function_call", "custom_tool_call", "local_shell_call", "tool_search_call":
+		wire.asCall(&it)
+	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "mcp_tool_call_output":
+		it.Kind, it.Call.ID = conv.ResultItem, wire.callID()
+		it.Parts = append(wire.Output, wire.Result...)
+	case "tool_search_output":
+		wire.asSearchResult(&it)
+		r.hoist(wire.Tools, conv.Loaded)
+	case "additional_tools":
+		it.Kind = conv.ControlItem
+		r.hoist(wire.Tools, conv.Hoisted)
+	case "compaction_trigger":
+		it.Kind, r.Compact = conv.ControlItem, true
+	case "compaction", "compaction_summary":
+		wire.asCompaction(&it)
+	default:
+		wire.asOther(&it)
+	}
+	if raw.Kind() != '{' {
+		return errors.New("an input item is not an object")
+	}
+	if it.State.Kind == conv.SearchState {
+		r.addSearches(it.State)
+	} else {
+		r.Items = append(r.Items, it)
+	}
+	return nil
+}
+
+func (r *reader) hoist(tools []conv.Tool, source conv.ToolSource) {
+	for _, tool := range tools {
+		tool.Source = source
+		r.hoisted = append(r.hoisted, tool)
+	}
+}
+
+func (w *item) callID() string {
+	if w.CallID == nil {
+		return w.ID.String()
+	}
+	return w.CallID.String()
+}
+
+func (w *item) asMessage(it *conv.Item) {
+	it.Parts, it.Phase = w.Content, w.Phase.String()
+	switch string(w.Role) {
+	case "assistant":
+		it.Kind = conv.AssistantItem
+	case "developer", "system":
+		it.Kind = conv.DeveloperItem
+	default:
+		it.Kind = conv.UserItem
+	}
+}
+
+func (w *item) asAgentMessage(it *conv.Item) {
+	it.Kind = conv.AgentItem
+	if len(conv.Lines(w.Content)) > 0 || conv.HasMedia(w.Content) {
+		heading := conv.Say("[Agent message from " + w.Author.String() + " to " + w.Recipient.String() + "]")
+		it.Parts = append([]conv.Part{heading}, w.Content...)
+	}
+}
+
+func (w *item) asReasoning(it *conv.Item) {
+	it.Kind, it.State, it.Parts = conv.ReasoningItem, conv.ParseState(w.Encrypted), w.Content
+	if len(it.Parts) == 0 {
+		it.Parts = w.Summary
+	}
+}
+
+func (w *item) asCall(it *conv.Item) {
+	it.Kind = conv.CallItem
+	it.Call = conv.Call{ID: w.callID(), ToolName: conv.ToolName{Namespace: w.Namespace.String(), Name: w.Name.String()}}
+	it.Call.Arguments = w.Arguments
+	if w.Arguments.Kind() == '"' {
+		it.Call.Arguments = bytes.TrimSpace(w.Arguments.Unquote())
+	}
+	switch it.Type {
+	case "custom_tool_call":
+		var b rawjson.Builder
+		it.Call.Shape, it.Call.Arguments = conv.CustomShape, b.Object("").Text("input", w.Input).End().Bytes()
+	case "local_shell_call":
+		it.Call.Name, it.Call.Arguments = "local_shell", w.Action
+	case "tool_search_call":
+		it.Call.Name, it.Call.Shape = conv.ToolSearchName, conv.ToolSearchShape
+		if string(w.Execution) == "server" {
+			w.asOther(it)
+		}
+	}
+}
+
+func (w *item) asSearchResult(it *conv.Item) {
+	if string(w.Execution) == "server" {
+		it.Kind = conv.ControlItem
+		return
+	}
+	it.Kind, it.Call.ID, it.Loaded = conv.ResultItem, w.callID(), w.Tools
+}
+
+func (w *item) asCompaction(it *conv.Item) {
+	it.Kind, it.State = conv.CompactionItem, conv.ParseState(w.Encrypted)
+	if it.State.Kind == conv.SummaryState {
+		*it = conv.UserSays(conv.Say("[Summary of the conversation so far. Continue from here.]"), conv.Part{Text: it.State.Data})
+	}
+}
+
+func (w *item) asOther(it *conv.Item) {
+	it.Kind, it.Parts = conv.OtherItem, []conv.Part{{Text: rawjson.Quote(readable(it.Raw))}}
+	if it.Type == "image_generation_call" && len(w.Result) == 1 && isCiphertext(w.Result[0].Text) {
+		url := slices.Concat(rawjson.Text("data:image/png;base64,"), w.Result[0].Text)
+		it.Parts = append(it.Parts, conv.Part{Kind: conv.ImagePart, Text: url})
+	}
+}
+
+// addSearches puts Patchbay's own searches back as the calls and results that
+// the model saw, in place of the items that only showed them to the user.
+func (r *reader) addSearches(state conv.State) {
+	var searches []conv.Search
+	if rawjson.Decode(state.JSON(), &searches) != nil {
+		return
+	}
+	for range searches {
+		if last := len(r.Items) - 1; last >= 0 && r.Items[last].Type == "web_search_call" {
+			r.Items = r.Items[:last]
+		}
+	}
+	for _, search := range searches {
+		call := conv.Call{ID: search.CallID, Shape: conv.WebSearchShape, Arguments: search.Arguments}
+		call.Name = conv.WebSearchName
+		r.Items = append(r.Items, conv.Item{Kind: conv.CallItem, Call: call})
+	}
+	for _, search := range searches {
+		r.Items = append(r.Items, conv.Item{Kind: conv.ResultItem, Call: conv.Call{ID: search.CallID}, Parts: []conv.Part{{Text: search.Result}}})
+	}
+}

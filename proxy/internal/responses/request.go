@@ -1,0 +1,140 @@
+// Package responses is Codex's side of the proxy: it reads requests and writes events.
+package responses
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/rawjson"
+	"patchbay/proxy/record"
+)
+
+// Read parses a request in one pass. The result keeps slices of body.
+func Read(body []byte) (*conv.Request, error) {
+	r := reader{Request: conv.Request{Size: len(body)}}
+	err := rawjson.Decode(bytes.TrimPrefix(body, []byte("\ufeff")), &r)
+	if err == nil {
+		err = r.readOptions()
+	}
+	if err != nil {
+		return nil, conv.Errorf(record.BadRequest, "The request is not valid: %s.", explain(err))
+	}
+	r.Tools = append(r.Tools, r.hoisted...)
+	return &r.Request, nil
+}
+
+// ReadItems parses items that a Writer made, as the client's next request would carry them.
+func ReadItems(items []rawjson.Value) ([]conv.Item, error) {
+	var b rawjson.Builder
+	var r reader
+	err := rawjson.Decode(b.Object("").Values("input", items).End().Bytes(), &r)
+	return r.Items, err
+}
+
+// explain names the place of a fault without quoting the request.
+func explain(err error) string {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Sprintf("bad JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
+	}
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		if semantic.Err != nil {
+			return semantic.Err.Error()
+		}
+		return fmt.Sprintf("%.100s has the wrong type", semantic.JSONPointer)
+	}
+	return err.Error()
+}
+
+type reader struct {
+	conv.Request
+	hoisted  []conv.Tool
+	hasInput bool
+}
+
+func (r *reader) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	return rawjson.EachMember(dec, func(name string) error {
+		switch name {
+		case "model":
+			return json.UnmarshalDecode(dec, &r.Model)
+		case "instructions":
+			return r.Instructions.UnmarshalJSONFrom(dec)
+		case "input":
+			return r.readInput(dec)
+		case "tools":
+			return json.UnmarshalDecode(dec, (*toolList)(&r.Tools))
+		}
+		var value rawjson.Value
+		err := value.UnmarshalJSONFrom(dec)
+		r.Fields = append(r.Fields, rawjson.Member{Name: name, Value: value})
+		return err
+	})
+}
+
+func (r *reader) readInput(dec *jsontext.Decoder) error {
+	r.hasInput = true
+	if dec.PeekKind() == '"' {
+		var text rawjson.Text
+		err := text.UnmarshalJSONFrom(dec)
+		r.Items = append(r.Items, conv.UserSays(conv.Part{Text: text}))
+		return err
+	}
+	if token, err := dec.ReadToken(); err != nil || token.Kind() != '[' {
+		return cmp.Or(err, errors.New("input must be a string or a list of items"))
+	}
+	var wire item
+	for dec.PeekKind() != ']' {
+		wire = item{}
+		raw, err := rawjson.DecodeSpan(dec, &wire)
+		if err != nil {
+			return err
+		}
+		if err := r.addItem(&wire, raw); err != nil {
+			return err
+		}
+	}
+	_, err := dec.ReadToken()
+	return err
+}
+
+// options are the top-level fields that Patchbay acts on.
+type options struct {
+	Stream     bool          `json:"stream"`
+	ToolChoice rawjson.Value `json:"tool_choice"`
+	MaxOutput  float64       `json:"max_output_tokens"`
+	CacheKey   string        `json:"prompt_cache_key"`
+	Reasoning  struct {
+		Effort rawjson.Text `json:"effort"`
+	} `json:"reasoning"`
+	Text struct {
+		Format    conv.Format `json:"format"`
+		Verbosity string      `json:"verbosity"`
+	} `json:"text"`
+}
+
+func (r *reader) readOptions() error {
+	var o options
+	if err := rawjson.Decode(r.Fields.Value(), &o); err != nil {
+		return err
+	}
+	r.Stream, r.CacheKey, r.MaxOutput = o.Stream, o.CacheKey, int(min(o.MaxOutput, 1<<30))
+	r.Effort, r.Verbosity = o.Reasoning.Effort.String(), o.Text.Verbosity
+	if o.Text.Format.Type != "text" {
+		r.Format = o.Text.Format
+	}
+	r.Continues = r.Fields.Get("previous_response_id") != nil || r.Fields.Get("conversation") != nil
+	switch {
+	case r.Model == "":
+		return errors.New("it names no model")
+	case !r.hasInput && !r.Continues:
+		return errors.New("it has no input")
+	case r.MaxOutput < 0:
+		return errors.New("max_output_tokens is negative")
+	}
+	return r.readToolChoice(o.ToolChoice)
+}

@@ -1,0 +1,145 @@
+package responses
+
+import (
+	"net/http"
+	"sync"
+	"time"
+
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/rawjson"
+)
+
+// A client that reads nothing for this long has gone.
+const writeLimit = 2 * time.Minute
+
+// Writer turns events into a response. It owns ids, indexes, sequence numbers and
+// the single terminal event. A non-streaming answer is its final object. Only
+// Heartbeat may be called from another goroutine.
+type Writer struct {
+	// Origin marks the reasoning state of the model that is answering.
+	Origin string
+
+	client  http.ResponseWriter // nil when Patchbay asks for itself
+	request *conv.Request
+	id      string
+	created int64
+
+	mu       sync.Mutex
+	events   rawjson.Builder // not yet flushed
+	sequence int64
+	opened   bool // response.created is out
+	closed   bool
+	quiet    bool // nothing was sent since the last heartbeat
+	deadline time.Time
+
+	open     openItem
+	output   []rawjson.Value
+	started  bool
+	answered bool
+}
+
+// NewWriter returns the writer for one request. With a nil client it only collects.
+func NewWriter(client http.ResponseWriter, request *conv.Request) *Writer {
+	return &Writer{client: client, request: request, id: conv.NewID("resp"), created: time.Now().Unix(), quiet: true}
+}
+
+// Started reports whether the client has been sent output, which rules out another attempt.
+func (w *Writer) Started() bool { return w.started && w.streams() }
+
+// Answered reports whether there is output other than reasoning.
+func (w *Writer) Answered() bool { return w.answered }
+
+// Output closes any open text and returns the finished items.
+func (w *Writer) Output() []rawjson.Value {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closeItem("completed")
+	return w.output
+}
+
+// Rewind forgets the items after the first n, which the client has not been sent.
+func (w *Writer) Rewind(n int) {
+	w.output, w.open, w.answered = w.output[:n], openItem{}, w.answered && n > 0
+}
+
+func (w *Writer) streams() bool { return w.client != nil && w.request.Stream }
+
+// Flush sends the events so far.
+func (w *Writer) Flush() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.flush()
+}
+
+// Heartbeat sends a data event if the stream has been quiet; Codex does not count comments.
+func (w *Writer) Heartbeat() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.quiet && !w.closed && w.streams() {
+		w.progress("response.in_progress")
+		w.flush()
+	}
+	w.quiet = true
+}
+
+func (w *Writer) flush() {
+	if pending := w.events.Bytes(); len(pending) > 0 && w.streams() {
+		control := http.NewResponseController(w.client)
+		if now := time.Now(); w.deadline.Sub(now) < writeLimit/2 {
+			w.deadline = now.Add(writeLimit)
+			_ = control.SetWriteDeadline(w.deadline)
+		}
+		// A failed write cancels the request's context, which ends the exchange.
+		_, _ = w.client.Write(pending)
+		_ = control.Flush()
+		w.quiet = false
+	}
+	w.events.Reset()
+}
+
+// frame starts a server-sent event, after response.created if that is still owed.
+func (w *Writer) frame(kind string) *rawjson.Builder {
+	if !w.opened {
+		w.opened = true
+		if w.streams() {
+			w.client.Header().Set("Content-Type", "text/event-stream")
+			w.client.Header().Set("Cache-Control", "no-cache")
+		}
+		if kind != "response.created" {
+			w.progress("response.created")
+		}
+	}
+	return w.events.Plain("event: ").Plain(kind).Plain("\ndata: ")
+}
+
+// event opens an event's object; send closes it.
+func (w *Writer) event(kind string) *rawjson.Builder {
+	b := w.frame(kind).Object("").Text("type", rawjson.Text(kind)).Int("sequence_number", w.sequence)
+	w.sequence++
+	return b
+}
+
+func send(event *rawjson.Builder) { event.End().Plain("\n\n") }
+
+func (w *Writer) progress(kind string) {
+	b := w.event(kind)
+	w.beginResponse(b, "response", "in_progress").Array("output").End().End()
+	send(b)
+}
+
+// relay passes a gateway's own event on, renumbered only if a heartbeat took its number.
+func (w *Writer) relay(event conv.Event) {
+	if event.Name == "response.created" && w.opened {
+		return
+	}
+	b, data := w.frame(event.Name), event.Raw
+	if number := int64(event.Index); number >= w.sequence {
+		w.sequence = number
+	} else {
+		object := data.Object()
+		object.Set("sequence_number", rawjson.Encode(w.sequence))
+		data = object.Value()
+	}
+	w.sequence++
+	b.Raw("", data).Plain("\n\n")
+}
