@@ -141,6 +141,14 @@ func TestSnippetAndArgsSayWhatConfigureWrites(t *testing.T) {
 	}
 }
 
+func TestRunArgsGatherOverridesInFront(t *testing.T) {
+	got := inMemory.RunArgs(Extras{}, strings.Fields("exec -c a=1 --json --config=b=2 resume -cc=3 --cd x=y -- -c d=4"))
+	want := append(inMemory.Args(Extras{}), strings.Fields("-c a=1 --config=b=2 -cc=3 exec --json resume --cd x=y -- -c d=4")...)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestNoProxyIsMergedAndUndone(t *testing.T) {
 	const line = `NO_PROXY="127.0.0.1,${NO_PROXY},${no_proxy}" # added by Patchbay`
 	for before, after := range map[string]string{

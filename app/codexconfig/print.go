@@ -46,6 +46,28 @@ func (c Config) Args(extras Extras) []string {
 	return args
 }
 
+// RunArgs returns the arguments for Codex: Args, then the user's own.
+//
+// The user's -c options move to the front too. Codex 0.150 keeps only those of
+// the innermost subcommand, and would drop ours and use the usual provider.
+func (c Config) RunArgs(extras Extras, user []string) []string {
+	overrides := c.Args(extras)
+	var rest []string
+	for len(user) > 0 && user[0] != "--" {
+		switch arg := user[0]; {
+		case (arg == "-c" || arg == "--config") && len(user) > 1 && strings.Contains(user[1], "="):
+			overrides = append(overrides, arg, user[1])
+			user = user[1:]
+		case strings.HasPrefix(arg, "--config=") || strings.HasPrefix(arg, "-c") && strings.Contains(arg, "="):
+			overrides = append(overrides, arg)
+		default:
+			rest = append(rest, arg)
+		}
+		user = user[1:]
+	}
+	return slices.Concat(overrides, rest, user)
+}
+
 // NoProxy returns the NO_PROXY for such a run: the present list and our host.
 func (c Config) NoProxy() string {
 	lists := []string{c.host(), os.Getenv("NO_PROXY"), os.Getenv("no_proxy")}

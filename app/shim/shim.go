@@ -16,8 +16,9 @@ import (
 
 const (
 	// We give up before Codex does, so that it can show why.
-	deadline     = codexconfig.ShimTimeout - time.Second
-	pollInterval = 10 * time.Millisecond
+	deadline      = codexconfig.ShimTimeout - time.Second
+	pollInterval  = 10 * time.Millisecond
+	relaunchPause = 500 * time.Millisecond
 )
 
 // Patchbay says which Patchbay to reach, and how to start it.
@@ -46,26 +47,25 @@ func (p Patchbay) start(ctx context.Context) error {
 		return err
 	}
 	defer log.Close()
-	child, err := startDetached(p.Binary, []string{"--background", "--home", p.DataDir}, p.DataDir, log)
-	if err != nil {
-		return fmt.Errorf("cannot start Patchbay: %w", err)
-	}
-	failed := make(chan error, 1)
-	go func() {
-		// A clean exit means that another shim's Patchbay won the race to start.
-		if err := child.Wait(); err != nil {
-			failed <- err
-		}
-	}()
-
-	for {
-		if err := Probe(ctx, p.Address, p.Token); !errors.Is(err, ErrStopped) {
-			return err
-		}
+	exited := make(chan error, 1)
+	for launch := time.After(0); ; {
 		select {
+		case <-launch:
+			child, err := startDetached(p.Binary, []string{"--background", "--home", p.DataDir}, p.DataDir, log)
+			if err != nil {
+				return fmt.Errorf("cannot start Patchbay: %w", err)
+			}
+			go func() { exited <- child.Wait() }()
+		case err := <-exited:
+			if err != nil {
+				return fmt.Errorf("cannot start Patchbay (%w): %s", err, explanation(log.Name()))
+			}
+			// It gave way to another Patchbay, which is starting, or else quitting.
+			launch = time.After(relaunchPause)
 		case <-time.After(pollInterval):
-		case err := <-failed:
-			return fmt.Errorf("cannot start Patchbay (%w): %s", err, explanation(log.Name()))
+			if err := Probe(ctx, p.Address, p.Token); !errors.Is(err, ErrStopped) {
+				return err
+			}
 		case <-ctx.Done():
 			return fmt.Errorf("nothing listens on %s after starting Patchbay: %s", p.Address, explanation(log.Name()))
 		}
