@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
-
-	"patchbay/app/internal/datafile"
 )
 
 const (
@@ -114,24 +112,4 @@ func poke(signals chan<- struct{}) {
 	case signals <- struct{}{}:
 	default:
 	}
-}
-
-func (a *App) quitFile() string { return a.Home.Path("quit") }
-
-// AskToQuit ends the contexts that UntilQuit has returned, in every process.
-func (a *App) AskToQuit() error {
-	return datafile.Write(a.quitFile(), []byte(time.Now().String()))
-}
-
-// UntilQuit returns a context that also ends on AskToQuit. A file carries the
-// request because Windows has no signal for it, and the token must not control the app.
-func (a *App) UntilQuit(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	if asked, err := watchFiles(ctx, a.quitFile()); err == nil {
-		go func() {
-			<-asked
-			cancel()
-		}()
-	}
-	return ctx, cancel
 }

@@ -78,7 +78,7 @@ func (b *Board) trackFallback(r record.Record) {
 	served := r.State == record.Completed || r.FirstToken > 0 && r.State == record.Running
 	switch {
 	case served && r.FallbackFor != "":
-		b.fallback = &Fallback{Serving: r.Gateway + "/" + r.Model, For: r.FallbackFor}
+		b.fallback = &Fallback{Serving: Model(r), For: r.FallbackFor}
 	case served && r.Kind == record.Turn:
 		b.fallback = nil
 	}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"patchbay/app"
+)
+
+// plain keeps text from a gateway on one line, and from driving the terminal.
+func plain(text string) string {
+	return strings.TrimRight(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text), " ")
+}
+
+// say prints a line of a command's result.
+func say(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintln(cmd.OutOrStdout(), plain(fmt.Sprintf(format, args...)))
+}
+
+// remark prints lines that are not the result, so that they stay out of a pipe.
+func remark(cmd *cobra.Command, notes ...string) {
+	for _, note := range notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), plain(note))
+	}
+}
+
+func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
+
+func printJSON(cmd *cobra.Command, value any) error {
+	encoder := jsontext.NewEncoder(cmd.OutOrStdout(), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	return json.MarshalEncode(encoder, value, json.Deterministic(true))
+}
+
+// printTable aligns rows in columns.
+func printTable(cmd *cobra.Command, rows [][]string) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = plain(cell)
+		}
+		fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	return cmp.Or(table.Flush(), out.Flush())
+}
+
+// printList prints items as JSON or as a table, or says why there are none.
+func printList[T any](cmd *cobra.Command, asJSON bool, items []T, none string, heading []string, row func(T) []string) error {
+	if asJSON {
+		return printJSON(cmd, items)
+	}
+	if len(items) == 0 {
+		remark(cmd, none)
+		return nil
+	}
+	rows := [][]string{heading}
+	for _, item := range items {
+		rows = append(rows, row(item))
+	}
+	return printTable(cmd, rows)
+}
+
+// showing runs a listing on the last good settings, and fails afterwards if the files are invalid.
+func (e *env) showing(list func(*cobra.Command, []string, *app.State) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		state := e.app.State()
+		return cmp.Or(state.SettingsErr, state.DataErr, list(cmd, args, state))
+	}
+}
+
+func marker(active bool) string {
+	if active {
+		return "* "
+	}
+	return "  "
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most-3]) + "..."
+	}
+	return text
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"patchbay/app"
+	"patchbay/app/settings"
+)
+
+// searchKey is set like the other keys, but its value is never an argument.
+const searchKey = "search.key"
+
+func setCommand(e *env) *cobra.Command {
+	var keys strings.Builder
+	for _, key := range settings.Keys() {
+		fmt.Fprintf(&keys, "\n  %-18s %s", key.Name, key.Help)
+		if key.Choices != nil {
+			fmt.Fprintf(&keys, ": %s", strings.Join(key.Choices, ", "))
+		}
+	}
+	fmt.Fprintf(&keys, "\n  %-18s %s", searchKey, "Asks for the search key, or reads it from standard input; off removes it")
+	cmd := &cobra.Command{
+		Use: "set [KEY [VALUE]]", Aliases: []string{"settings"}, Short: "Show or change settings", Args: takes(0, 2), ValidArgsFunction: e.completing(keyNames, keyValues),
+		Long:    "Change a setting. Without VALUE, show it; without KEY, show all.\nThe VALUE default restores the default.\n" + keys.String(),
+		Example: "  patchbay set listen 8790\n  patchbay set search.provider tavily\n  patchbay set search.key",
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.Flags().Bool("key-stdin", false, "")
+	_ = cmd.Flags().MarkHidden("key-stdin") // habit from `gateway add`; search.key reads it anyway
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) > 0 && strings.EqualFold(args[0], searchKey):
+			return e.setSearchKey(cmd, strings.Join(args[1:], ""))
+		case len(args) < 2:
+			return e.showSettings(cmd, args, *asJSON)
+		}
+		notes, err := e.app.Set(cmd.Context(), args[0], args[1])
+		if err != nil {
+			return err
+		}
+		key, _ := settings.FindKey(args[0])
+		s, _ := e.home.Current()
+		return done(cmd, notes, nil, "%s = %s", key.Name, cmp.Or(key.Get(s), "(default)"))
+	}
+	return cmd
+}
+
+func (e *env) setSearchKey(cmd *cobra.Command, argument string) error {
+	switch strings.ToLower(argument) {
+	case "off", "none", "default":
+		notes, err := e.app.SetSearchKey(cmd.Context(), "")
+		return done(cmd, notes, err, "Removed the search key.")
+	case "", "-":
+	default:
+		return errors.New("a key is never an argument; run `patchbay set search.key` and paste it, or pipe it in")
+	}
+	values, err := readSecrets(cmd, "search key")
+	if err != nil {
+		return err
+	}
+	notes, err := e.app.SetSearchKey(cmd.Context(), values[0])
+	return done(cmd, notes, err, "Stored the search key in the keychain.")
+}
+
+func (e *env) showSettings(cmd *cobra.Command, args []string, asJSON bool) error {
+	s, invalid := e.home.Current()
+	if len(args) == 1 {
+		key, err := settings.FindKey(args[0])
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			return cmp.Or(invalid, printJSON(cmd, key.Get(s)))
+		}
+		say(cmd, "%s", key.Get(s))
+		return invalid
+	}
+	values := map[string]string{searchKey: app.KeySource(s.Search.Credential)}
+	var rows [][]string
+	for _, key := range settings.Keys() {
+		values[key.Name] = key.Get(s)
+		rows = append(rows, []string{key.Name, cmp.Or(key.Get(s), "-")})
+	}
+	if asJSON {
+		return cmp.Or(invalid, printJSON(cmd, values))
+	}
+	return cmp.Or(invalid, printTable(cmd, append(rows, []string{searchKey, values[searchKey]})))
+}

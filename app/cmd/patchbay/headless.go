@@ -1,0 +1,5 @@
+package main
+
+import "patchbay/app/cli"
+
+func desktop() cli.Desktop { return cli.Desktop{} }
