@@ -41,7 +41,7 @@ func TestAWrongSlugLeadsNowhere(t *testing.T) {
 		input      Input
 		slug, want string
 	}{
-		{twoGateways(t), "wrok/big", `unknown gateway "wrok" in model "wrok/big"; did you mean work/big?`},
+		{twoGateways(t), "wurk/big", `unknown gateway "wurk" in model "wurk/big"; did you mean work/big?`},
 		{twoGateways(t), "big", "did you mean work/big?"},
 		{twoGateways(t), "vendor/small:free", "did you mean work/vendor/small:free?"},
 		{twoGateways(t), "patchbey", "did you mean patchbay?"},

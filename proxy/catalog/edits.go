@@ -42,7 +42,8 @@ func ParseEdit(name, value string) (Edits, error) {
 func ParseEdits(typed Edits) (Edits, error) {
 	stored := Edits{}
 	var faults []error
-	for _, name := range slices.Sorted(maps.Keys(typed)) {
+	// Backwards, so that a single price wins over PricesField, which sorts after them all.
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(typed))) {
 		parsed, err := ParseEdit(name, typed[name])
 		faults = append(faults, err)
 		maps.Copy(stored, parsed)
@@ -82,7 +83,7 @@ func parsePrices(text string) (Edits, error) {
 	for i, part := range parts {
 		name := names[i]
 		if label, price, named := strings.Cut(part, "="); named {
-			name, part = label+"_price", price
+			name, part = strings.TrimSuffix(label, "_price")+"_price", price
 		}
 		parsed, err := ParseEdit(name, part)
 		if err != nil {

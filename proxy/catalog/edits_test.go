@@ -81,6 +81,9 @@ func TestPricesShorthand(t *testing.T) {
 			t.Errorf("%q gives %v, %v", typed, got, err)
 		}
 	}
+	if got, err := ParseEdits(Edits{"prices": "3/15", "cached_price": "0.3"}); err != nil || !cmp.Equal(got, want) {
+		t.Errorf("beside a single price: %v, %v", got, err)
+	}
 	want["comp_hash"] = "1"
 	if err := ResetField(want, "Prices"); err != nil || !cmp.Equal(want, Edits{"comp_hash": "1"}) {
 		t.Errorf("after a reset: %v, %v", want, err)
@@ -123,7 +126,7 @@ func TestCheckEditsWantsARealGateway(t *testing.T) {
 	if err := c.CheckEdits(Edits{"fallback": "work/m1,work/unlisted"}); err != nil {
 		t.Error(err)
 	}
-	if err := c.CheckEdits(Edits{"fallback": "work/m1,wrok/m1"}); err == nil || !strings.Contains(err.Error(), `unknown gateway "wrok"`) {
+	if err := c.CheckEdits(Edits{"fallback": "work/m1,wurk/m1"}); err == nil || !strings.Contains(err.Error(), `unknown gateway "wurk"`) {
 		t.Errorf("got %v", err)
 	}
 }
