@@ -84,8 +84,9 @@ With no command it starts the proxy, with a tray icon if there is a desktop.`,
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().StringVar(&e.homeFlag, "home", "", "settings and data `folder` (default $"+settings.HomeVariable+", or the user's own)")
 	root.Flags().BoolVar(&background, "background", false, "open no window, and do nothing if Patchbay runs already")
-	addGroup(root, "Set up:", gatewayCommand(e), useCommand(e), modelCommand(e), setCommand(e))
-	addGroup(root, "Inspect:", statusCommand(e), activityCommand(e), usageCommand(e), diagnosticsCommand(e), versionCommand())
+	addGroup(root, "Set up:", gatewayCommand(e), useCommand(e), modelCommand(e), setCommand(e), codexCommand(e))
+	addGroup(root, "Inspect:", statusCommand(e), doctorCommand(e), activityCommand(e), usageCommand(e), diagnosticsCommand(e), versionCommand())
+	root.AddCommand(tokenCommand(e), uninstallCommand(e))
 	return root
 }
 

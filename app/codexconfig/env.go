@@ -26,6 +26,8 @@ func (c Config) host() string {
 	return host
 }
 
+func (c Config) bypassList() string { return c.host() + ",${NO_PROXY},${no_proxy}" }
+
 // bypassesProxy reports whether the last NO_PROXY of a .env names our host.
 func (c Config) bypassesProxy(text string) bool {
 	assignments := noProxyAssignment().FindAllStringSubmatch(text, -1)
@@ -45,7 +47,7 @@ func (c Config) addBypass(env content) (content, error) {
 		return env, nil
 	}
 	document := splice.New(withoutBypass(env.text))
-	document.AppendLine(`NO_PROXY="` + c.host() + `,${NO_PROXY},${no_proxy}"` + envComment)
+	document.AppendLine(`NO_PROXY="` + c.bypassList() + `"` + envComment)
 	return content{text: document.String(), exists: true}, nil
 }
 

@@ -46,6 +46,15 @@ func (c Config) Args(extras Extras) []string {
 	return args
 }
 
+// ShellCommand returns a POSIX shell command that starts Codex with Args.
+func (c Config) ShellCommand(extras Extras) string {
+	command := `NO_PROXY="` + c.bypassList() + `" codex`
+	for option := range slices.Chunk(c.Args(extras), 2) {
+		command += " \\\n  " + option[0] + " '" + strings.ReplaceAll(option[1], "'", `'\''`) + "'"
+	}
+	return command + "\n"
+}
+
 // RunArgs returns the arguments for Codex: Args, then the user's own.
 //
 // The user's -c options move to the front too. Codex 0.150 keeps only those of
@@ -69,7 +78,4 @@ func (c Config) RunArgs(extras Extras, user []string) []string {
 }
 
 // NoProxy returns the NO_PROXY for such a run: the present list and our host.
-func (c Config) NoProxy() string {
-	lists := []string{c.host(), os.Getenv("NO_PROXY"), os.Getenv("no_proxy")}
-	return strings.Join(slices.Compact(slices.DeleteFunc(lists, func(list string) bool { return list == "" })), ",")
-}
+func (c Config) NoProxy() string { return os.ExpandEnv(c.bypassList()) }
