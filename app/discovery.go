@@ -80,10 +80,7 @@ func (a *App) discover(ctx context.Context, g *settings.Gateway) (Discovery, err
 		if now := s.Find(g.Name); now == nil || setupOf(now) != found.Setup {
 			return
 		}
-		if found.Listing == nil {
-			found.Listing = (*all)[g.Name].validFor(g).Listing
-		}
-		if found.Listing == nil {
+		if found.Listing = listing.After((*all)[g.Name].validFor(g).Listing); found.Listing == nil {
 			found.Listing = catalog.AssumedListing(a.connect(g))
 		}
 		if *all == nil {

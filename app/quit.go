@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"patchbay/app/instance"
+	"patchbay/app/solo"
 )
 
 // QuitLimit is how long running streams get to finish when Patchbay quits.
@@ -19,12 +20,12 @@ func (a *App) quitFile() string { return a.Home.Path("quit") }
 // Quit asks this home's proxy, tray and window to end, and waits for the proxy.
 func (a *App) Quit(ctx context.Context) (wasRunning bool, err error) {
 	wasRunning = instance.Running(a.Home)
+	_ = solo.Ask(string(a.Home), solo.Close) // it fails if there never was a window
 	// An empty file fits on a full disk.
 	if err := os.WriteFile(a.quitFile(), nil, 0o600); err != nil && wasRunning {
 		return true, err
 	}
 	defer os.Remove(a.quitFile())
-	time.Sleep(50 * time.Millisecond) // a watcher on macOS misses a file that is gone at once
 	ctx, cancel := context.WithTimeoutCause(ctx, QuitLimit+answerLimit, errors.New("the proxy has not stopped; end its process, which `patchbay status` names"))
 	defer cancel()
 	for instance.Running(a.Home) {

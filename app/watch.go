@@ -19,8 +19,8 @@ const (
 )
 
 // Watch calls changed with the present State, and again after every change to
-// the settings, the models, the lessons or Codex's configuration, until ctx
-// ends. It does not poll.
+// the settings, the models, the lessons, the login item or Codex's
+// configuration, until ctx ends. It does not poll.
 func (a *App) Watch(ctx context.Context, changed func(*State)) error {
 	changes, err := a.watchState(ctx)
 	changed(a.State())
@@ -34,9 +34,10 @@ func (a *App) Watch(ctx context.Context, changed func(*State)) error {
 }
 
 func (a *App) watchState(ctx context.Context) (<-chan struct{}, error) {
-	paths := []string{a.Home.File(), a.Home.TokenFile(), a.discoveryFile().Path, a.lessonFile().Path}
+	paths := []string{a.Home.File(), a.Home.TokenFile(), a.discoveryFile().Path, a.lessonFile().Path, a.loginFile()}
 	if codex, err := a.Codex(); err == nil {
-		paths = append(paths, codex.Path())
+		// Codex's folder may not exist yet; the restore record shows when it does.
+		paths = append(paths, codex.Path(), a.Home.Path("codex-restore.json"))
 	}
 	return watchFiles(ctx, paths...)
 }

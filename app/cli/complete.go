@@ -62,7 +62,7 @@ func fieldValues(state *app.State, earlier []string) []string {
 }
 
 func keyNames(*app.State, []string) []string {
-	return append(each(settings.Keys(), func(k settings.Key) string { return k.Name + "\t" + k.Help }), searchKey)
+	return append(each(settings.Keys(), func(k settings.Key) string { return k.Name + "\t" + k.Help }), searchKey, loginKey)
 }
 
 func keyValues(state *app.State, earlier []string) []string {

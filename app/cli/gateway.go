@@ -93,7 +93,7 @@ func (e *env) reportAdded(cmd *cobra.Command, g *settings.Gateway, notes app.Not
 	case active == nil || active.Gateway != g.Name:
 		remark(cmd, "Switch to it with `patchbay use "+g.Name+"`.")
 	default:
-		say(cmd, "The active model is %s.", active.Slug)
+		reportActive(cmd, active)
 		if codex, err := e.app.Codex(); err == nil {
 			if status, _ := codex.Status(); !status.Configured {
 				remark(cmd, "Next: `patchbay codex configure`.")

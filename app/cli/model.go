@@ -24,8 +24,17 @@ and running answers finish undisturbed. Without MODEL, the gateway's last one se
 			if err != nil {
 				return done(cmd, append(notes, "But "+err.Error()+"."), nil, "The active gateway is %s.", args[0])
 			}
-			return done(cmd, notes, nil, "The active model is %s.", m.Slug)
+			reportActive(cmd, m)
+			remark(cmd, notes...)
+			return nil
 		},
+	}
+}
+
+func reportActive(cmd *cobra.Command, m *catalog.Model) {
+	say(cmd, "The active model is %s.", m.Slug)
+	if m.Warning != "" {
+		remark(cmd, m.Warning+" (See `patchbay model set --help`.)")
 	}
 }
 

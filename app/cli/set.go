@@ -4,16 +4,24 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"patchbay/app"
+	"patchbay/app/autostart"
 	"patchbay/app/settings"
+	"patchbay/proxy/profile"
 )
 
-// searchKey is set like the other keys, but its value is never an argument.
-const searchKey = "search.key"
+// These two are set like the other keys, but are not in the settings file.
+const (
+	searchKey = "search.key"
+	loginKey  = "start_at_login"
+)
 
 func setCommand(e *env) *cobra.Command {
 	var keys strings.Builder
@@ -24,6 +32,7 @@ func setCommand(e *env) *cobra.Command {
 		}
 	}
 	fmt.Fprintf(&keys, "\n  %-18s %s", searchKey, "Asks for the search key, or reads it from standard input; off removes it")
+	fmt.Fprintf(&keys, "\n  %-18s %s", loginKey, "Start Patchbay when you log in to the desktop")
 	cmd := &cobra.Command{
 		Use: "set [KEY [VALUE]]", Aliases: []string{"settings"}, Short: "Show or change settings", Args: takes(0, 2), ValidArgsFunction: e.completing(keyNames, keyValues),
 		Long:    "Change a setting. Without VALUE, show it; without KEY, show all.\nThe VALUE default restores the default.\n" + keys.String(),
@@ -36,6 +45,12 @@ func setCommand(e *env) *cobra.Command {
 		switch {
 		case len(args) > 0 && strings.EqualFold(args[0], searchKey):
 			return e.setSearchKey(cmd, strings.Join(args[1:], ""))
+		case len(args) == 2 && strings.EqualFold(strings.ReplaceAll(args[0], "-", "_"), loginKey):
+			on, err := profile.ParseBool(args[1])
+			if err == nil {
+				err = e.app.SetStartAtLogin(on)
+			}
+			return done(cmd, nil, err, "%s = %t", loginKey, on)
 		case len(args) < 2:
 			return e.showSettings(cmd, args, *asJSON)
 		}
@@ -69,25 +84,31 @@ func (e *env) setSearchKey(cmd *cobra.Command, argument string) error {
 
 func (e *env) showSettings(cmd *cobra.Command, args []string, asJSON bool) error {
 	s, invalid := e.home.Current()
-	if len(args) == 1 {
-		key, err := settings.FindKey(args[0])
-		if err != nil {
-			return err
-		}
-		if asJSON {
-			return cmp.Or(invalid, printJSON(cmd, key.Get(s)))
-		}
-		say(cmd, "%s", key.Get(s))
-		return invalid
-	}
-	values := map[string]string{searchKey: app.KeySource(s.Search.Credential)}
-	var rows [][]string
+	values := map[string]string{searchKey: app.KeySource(s.Search.Credential), loginKey: strconv.FormatBool(autostart.Enabled())}
 	for _, key := range settings.Keys() {
 		values[key.Name] = key.Get(s)
-		rows = append(rows, []string{key.Name, cmp.Or(key.Get(s), "-")})
 	}
+	if len(args) == 1 {
+		value, found := values[args[0]]
+		if !found {
+			key, err := settings.FindKey(args[0])
+			if err != nil {
+				return err
+			}
+			value = key.Get(s)
+		}
+		if asJSON {
+			return cmp.Or(invalid, printJSON(cmd, value))
+		}
+		say(cmd, "%s", value)
+		return invalid
+	}
+	return cmp.Or(invalid, printValues(cmd, values, asJSON))
+}
+
+func printValues(cmd *cobra.Command, values map[string]string, asJSON bool) error {
 	if asJSON {
-		return cmp.Or(invalid, printJSON(cmd, values))
+		return printJSON(cmd, values)
 	}
-	return cmp.Or(invalid, printTable(cmd, append(rows, []string{searchKey, values[searchKey]})))
+	return printTable(cmd, each(slices.Sorted(maps.Keys(values)), func(name string) []string { return []string{name, cmp.Or(values[name], "-")} }))
 }

@@ -1,0 +1,96 @@
+package app
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"patchbay/proxy/profile"
+)
+
+func TestUseRemembersEachGatewaysModelAndCatchesSlips(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "one", listing("alpha-large", "alpha-small"))
+	add(t, a, "two", listing("vendor/beta:free"))
+	for _, step := range []struct{ target, active, refusal string }{
+		{"one/alpha-small", "one/alpha-small", ""},
+		{"Two", "two/vendor/beta:free", ""},
+		{"one/alpha-smal", "two/vendor/beta:free", "did you mean one/alpha-small?"},
+		{"alpha-large", "two/vendor/beta:free", "did you mean one/alpha-large?"},
+		{"three/m", "two/vendor/beta:free", "the gateways are one, two"},
+		{"one", "one/alpha-small", ""},
+		{"one/private-preview", "one/private-preview", ""},
+	} {
+		if _, err := a.Use(t.Context(), step.target); step.refusal != "" || err != nil {
+			wantError(t, err, step.refusal)
+		}
+		if got := a.State().ActiveSlug(); got != step.active {
+			t.Errorf("after use %s: %s", step.target, got)
+		}
+	}
+	wantError(t, a.RemoveModel("one/private-preview"), "is the active model")
+	wantError(t, a.RemoveModel("one/alpha-large"), "visibility")
+	must(a.Use(t.Context(), "one/alpha-large"))
+	check(t, a.RemoveModel("one/private-preview"))
+	if models := a.State().ModelsOf("one"); len(models) != 2 {
+		t.Errorf("%d models are left", len(models))
+	}
+}
+
+func TestModelEditsAreAllOrNothing(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "work", listing("m"))
+	window := func() int { return a.State().Catalog.Active().ContextWindow }
+	_, err := a.SetModel(t.Context(), "work/m", map[string]string{"context_window": "64k", "visibility": "sometimes"})
+	wantField(t, err, "visibility", "not one of")
+	_, err = a.SetModel(t.Context(), "work/m", map[string]string{"context_window": "64k", "fallback": "nowhere/m"})
+	wantField(t, err, "fallback", "unknown gateway")
+	refused := window()
+	must(a.SetModel(t.Context(), "patchbay", map[string]string{"context_window": "131,072", "display_name": "Mine"}))
+	edited := window()
+	check(t, a.ResetModel("work/m", "context_window"))
+	if name := a.State().Catalog.Active().DisplayName; refused != 100_000 || edited != 131_072 || window() != 100_000 || name != "Mine" {
+		t.Errorf("windows %d, %d, %d; name %s", refused, edited, window(), name)
+	}
+	check(t, a.ResetModel("work/m"))
+	if edits := a.State().Settings.Find("work").Models; len(edits) > 0 {
+		t.Errorf("still %v", edits)
+	}
+}
+
+func TestCodexFollowsUseAndListen(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "work", listing("m", "other"))
+	codex := must(a.Codex())
+	must(codex.Configure())
+	config := func() string { return string(must(os.ReadFile(codex.Path()))) }
+	check(t, os.WriteFile(codex.Path(), []byte(strings.Replace(config(), `model = "patchbay"`, `model = "work/other"`, 1)), 0o600))
+	if notes := must(a.Use(t.Context(), "work/m")); len(notes) != 1 || !strings.Contains(config(), `model = "patchbay"`) {
+		t.Errorf("notes %v, config:\n%s", notes, config())
+	}
+
+	taken, free := occupy(t).Addr().String(), freeAddress(t)
+	if notes := must(a.Set(t.Context(), "listen", taken)); len(notes) != 1 || !strings.Contains(notes[0], "in use") || strings.Contains(config(), taken) {
+		t.Errorf("Codex was pointed at another program: %v", notes)
+	}
+	if must(a.Set(t.Context(), "listen", free)); !strings.Contains(config(), free) {
+		t.Errorf("the address did not follow:\n%s", config())
+	}
+}
+
+func TestLaterLessonsOverruleButListsGrow(t *testing.T) {
+	lesson := func(flag, value string) profile.Lesson {
+		return profile.Lesson{Gateway: "g", Flag: flag, Value: value, Expires: time.Now().Add(time.Hour)}
+	}
+	var got []string
+	for _, l := range withLessons(
+		[]profile.Lesson{lesson("wire", "responses"), lesson("omit", "top_p"), lesson("omit", "user"), {Flag: "expired"}},
+		[]profile.Lesson{lesson("wire", "chat"), lesson("omit", "user")},
+	) {
+		got = append(got, l.Flag+"="+l.Value)
+	}
+	if want := "omit=top_p wire=chat omit=user"; strings.Join(got, " ") != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
