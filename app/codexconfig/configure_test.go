@@ -53,7 +53,7 @@ func TestDiffWritesNothingAndQuotesNoNeighbour(t *testing.T) {
 	original := strings.TrimSuffix(sample(t), "\n")
 	c := setUp(t, original)
 	diff := must(t, c.Diff)
-	for _, line := range []string{"-model_provider = 'azure'", `+model_provider = "patchbay"`, "+NO_PROXY="} {
+	for _, line := range []string{"-model_provider = 'azure'", `+model_provider = "patchbay"`, "@@ -13,0 +14,11 @@", "+NO_PROXY="} {
 		if !strings.Contains(diff, "\n"+line) {
 			t.Errorf("diff lacks %q:\n%s", line, diff)
 		}
