@@ -52,7 +52,10 @@ type Call struct {
 }
 
 // SetupError is a fault in a gateway's settings or key, which no retry will mend.
-type SetupError struct{ Err error }
+type SetupError struct {
+	Err error
+	Key bool // the key could not be read
+}
 
 func (e *SetupError) Error() string { return e.Err.Error() }
 func (e *SetupError) Unwrap() error { return e.Err }
@@ -87,13 +90,17 @@ func (g *Gateway) Endpoint(wire profile.Wire, path string) string {
 
 // Do sends a call with the gateway's headers and key. The caller closes the body.
 func (g *Gateway) Do(ctx context.Context, call Call) (*http.Response, error) {
-	request, err := g.newRequest(ctx, call)
+	secrets, err := g.secrets(ctx)
 	if err != nil {
-		return nil, &SetupError{err}
+		return nil, &SetupError{Err: err, Key: true}
+	}
+	request, err := g.newRequest(ctx, call, secrets)
+	if err != nil {
+		return nil, &SetupError{Err: err}
 	}
 	client, err := clientFor(g.Proxy)
 	if err != nil {
-		return nil, &SetupError{err}
+		return nil, &SetupError{Err: err}
 	}
 	response, err := client.Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
@@ -103,7 +110,7 @@ func (g *Gateway) Do(ctx context.Context, call Call) (*http.Response, error) {
 	return response, err
 }
 
-func (g *Gateway) newRequest(ctx context.Context, call Call) (*http.Request, error) {
+func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*http.Request, error) {
 	request, err := http.NewRequestWithContext(ctx, call.Method, call.URL, bytes.NewReader(call.Body))
 	if err != nil {
 		return nil, err
@@ -126,15 +133,14 @@ func (g *Gateway) newRequest(ctx context.Context, call Call) (*http.Request, err
 		// A user's list, such as anthropic-beta, is extended rather than replaced.
 		header[http.CanonicalHeaderKey(name)] = append(header.Values(name), values...)
 	}
-	secret, err := g.secretHeaders(ctx, call.Wire)
+	secret, err := g.secretHeaders(secrets, call.Wire)
 	maps.Copy(header, secret)
 	return request, err
 }
 
-func (g *Gateway) secretHeaders(ctx context.Context, wire profile.Wire) (http.Header, error) {
-	secrets, err := g.secrets(ctx)
-	if err != nil || secrets.Key == "" && len(secrets.Headers) == 0 {
-		return nil, err
+func (g *Gateway) secretHeaders(secrets Secrets, wire profile.Wire) (http.Header, error) {
+	if secrets.Key == "" && len(secrets.Headers) == 0 {
+		return nil, nil
 	}
 	if err := CheckKeyTransport(g.URL); err != nil {
 		return nil, err

@@ -84,7 +84,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	first := via[0]
 	if originOf(next.URL) != originOf(first.URL) || next.Method != first.Method || len(via) > 5 {
 		target := originOf(next.URL) + next.URL.Path
-		return &SetupError{errors.New("it redirects to " + target + ", which Patchbay does not follow; correct the gateway's URL")}
+		return &SetupError{Err: errors.New("it redirects to " + target + ", which Patchbay does not follow; correct the gateway's URL")}
 	}
 	return nil
 }

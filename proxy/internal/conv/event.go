@@ -2,6 +2,7 @@ package conv
 
 import (
 	"crypto/rand"
+	"slices"
 	"strings"
 
 	"patchbay/proxy/internal/rawjson"
@@ -41,6 +42,11 @@ type Event struct {
 	Name  string
 	Item  rawjson.Value // of a Relayed event too, if it finishes an item
 	Raw   rawjson.Value
+}
+
+// IsOutput tells a relayed event with content from one that only shows life.
+func (e Event) IsOutput() bool {
+	return strings.HasPrefix(e.Name, "response.") && !slices.Contains([]string{"response.created", "response.in_progress", "response.queued"}, e.Name)
 }
 
 // Sink takes events.

@@ -28,7 +28,7 @@ type HistoryRules struct {
 	KeepAgents bool
 	CallIDs    string
 	// Replays reports whether a reasoning or compaction item may go to this model.
-	Replays func(State) bool
+	Replays func(Item) bool
 	Note    Noter
 }
 
@@ -83,7 +83,7 @@ func (m *mender) add(item Item) {
 			m.addToReply(item)
 		}
 	case ReasoningItem:
-		if m.Replays(item.State) {
+		if m.Replays(item) {
 			m.addToReply(item)
 		} else {
 			m.lostReasoning = true
@@ -173,7 +173,7 @@ func (m *mender) addResult(item Item) {
 	m.reply = -1
 	slots := m.waiting[item.Call.ID]
 	if len(slots) == 0 {
-		known := m.ids[item.Call.ID] > 0
+		known := m.ids[item.Call.ID] > 0 && item.Call.ID != "" && len(item.Call.ID) <= longestNativeID
 		keep := m.Verbatim && (known || m.Continues)
 		if !keep {
 			m.Note(record.Repair, "passed on a tool result that answers no open call as text")
@@ -204,7 +204,7 @@ func (m *mender) stubResults() {
 }
 
 func (m *mender) addCompaction(item Item) {
-	if m.Verbatim && m.Replays(item.State) {
+	if m.Verbatim && m.Replays(item) {
 		m.addMessage(item)
 		return
 	}

@@ -81,3 +81,14 @@ func Images(items []Item) []Part {
 	})
 	return images
 }
+
+// Said returns the text of the assistant's messages among items.
+func Said(items []Item) rawjson.Text {
+	var parts []Part
+	for _, item := range items {
+		if item.Kind == AssistantItem {
+			parts = append(parts, item.Parts...)
+		}
+	}
+	return slices.Concat(Paragraphs(parts)...)
+}

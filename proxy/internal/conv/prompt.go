@@ -15,7 +15,6 @@ type Prompt struct {
 	Request *Request
 	Model   string // the gateway's id
 	Profile *profile.Profile
-	Origin  string
 
 	System    []Part
 	Turns     []Turn // calls carry their flat names
@@ -71,6 +70,31 @@ func CacheMark(b *rawjson.Builder, mark bool) *rawjson.Builder {
 		b.Typed("cache_control", "ephemeral").End()
 	}
 	return b
+}
+
+// LeastTokens is a low estimate of the prompt's length. Text runs to about four bytes a token.
+func (p *Prompt) LeastTokens() int {
+	size := textSize(p.System)
+	for _, function := range p.Functions {
+		size += len(function.Description[0]) + len(function.Parameters)
+	}
+	for _, turn := range p.Turns {
+		for _, item := range slices.Concat(turn.Items, turn.Results) {
+			if item.Kind == CallItem {
+				size += len(item.Call.Arguments)
+			} else if item.Kind != ReasoningItem {
+				size += textSize(item.Parts)
+			}
+		}
+	}
+	return size / 5
+}
+
+func textSize(parts []Part) (size int) {
+	for _, piece := range Lines(parts) {
+		size += len(piece)
+	}
+	return size
 }
 
 // Begin starts a request body.

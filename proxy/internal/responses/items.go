@@ -146,6 +146,7 @@ func (w *item) asCompaction(it *conv.Item) {
 	it.Kind, it.State = conv.CompactionItem, conv.ParseState(w.Encrypted)
 	if it.State.Kind == conv.SummaryState {
 		*it = conv.UserSays(conv.Say("[Summary of the conversation so far. Continue from here.]"), conv.Part{Text: it.State.Data})
+		it.State.Kind = conv.SummaryState
 	}
 }
 

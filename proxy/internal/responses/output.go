@@ -58,8 +58,8 @@ func (w *Writer) Emit(event conv.Event) {
 func (w *Writer) relayed(event conv.Event) {
 	w.closeItem("completed")
 	w.relay(event)
-	if event.Name != "response.created" && event.Name != "response.in_progress" && event.Name != "response.queued" {
-		w.started = true
+	if event.IsOutput() {
+		w.steps++
 	}
 	if event.Item != nil {
 		w.keep(event.Item.Object().Get("type").Text().String(), bytes.Clone(event.Item))
@@ -126,7 +126,7 @@ func (w *Writer) openItem(item openItem, idPrefix string) {
 }
 
 func (w *Writer) announce(item rawjson.Value) {
-	w.started = true
+	w.steps++
 	send(w.event("response.output_item.added").Int("output_index", int64(len(w.output))).Raw("item", item))
 }
 

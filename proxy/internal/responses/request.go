@@ -16,7 +16,7 @@ import (
 )
 
 // Read parses a request in one pass. The result keeps slices of body.
-func Read(body []byte) (*conv.Request, error) {
+func Read(body []byte) (*conv.Request, *conv.Error) {
 	r := reader{Request: conv.Request{Size: len(body)}}
 	err := rawjson.Decode(bytes.TrimPrefix(body, []byte("\ufeff")), &r)
 	if err == nil {
@@ -30,11 +30,11 @@ func Read(body []byte) (*conv.Request, error) {
 }
 
 // ReadItems parses items that a Writer made, as the client's next request would carry them.
-func ReadItems(items []rawjson.Value) ([]conv.Item, error) {
+func ReadItems(items []rawjson.Value) []conv.Item {
 	var b rawjson.Builder
 	var r reader
-	err := rawjson.Decode(b.Object("").Values("input", items).End().Bytes(), &r)
-	return r.Items, err
+	_ = rawjson.Decode(b.Object("").Values("input", items).End().Bytes(), &r) // a Writer makes only valid items
+	return r.Items
 }
 
 // explain names the place of a fault without quoting the request.

@@ -34,7 +34,7 @@ type Writer struct {
 
 	open     openItem
 	output   []rawjson.Value
-	started  bool
+	steps    int // items begun and events relayed
 	answered bool
 }
 
@@ -43,24 +43,35 @@ func NewWriter(client http.ResponseWriter, request *conv.Request) *Writer {
 	return &Writer{client: client, request: request, id: conv.NewID("resp"), created: time.Now().Unix(), quiet: true}
 }
 
-// Started reports whether the client has been sent output, which rules out another attempt.
-func (w *Writer) Started() bool { return w.started && w.streams() }
+// Mark is a point in an answer.
+type Mark struct {
+	// Items counts the finished items.
+	Items    int
+	steps    int
+	answered bool
+}
 
-// Answered reports whether there is output other than reasoning.
+// Mark returns the present point.
+func (w *Writer) Mark() Mark { return Mark{len(w.output), w.steps, w.answered} }
+
+// Rewind forgets the output since a mark, for another attempt. It reports false
+// if the client has seen some of it.
+func (w *Writer) Rewind(to Mark) bool {
+	if w.steps > to.steps && w.streams() {
+		return false
+	}
+	w.output, w.open, w.answered = w.output[:to.Items], openItem{}, to.answered
+	return true
+}
+
+// Begun reports whether there has been any output.
+func (w *Writer) Begun() bool { return w.steps > 0 }
+
+// Answered reports whether there is output other than reasoning and searches.
 func (w *Writer) Answered() bool { return w.answered }
 
-// Output closes any open text and returns the finished items.
-func (w *Writer) Output() []rawjson.Value {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.closeItem("completed")
-	return w.output
-}
-
-// Rewind forgets the items after the first n, which the client has not been sent.
-func (w *Writer) Rewind(n int) {
-	w.output, w.open, w.answered = w.output[:n], openItem{}, w.answered && n > 0
-}
+// Output returns the finished items.
+func (w *Writer) Output() []rawjson.Value { return w.output }
 
 func (w *Writer) streams() bool { return w.client != nil && w.request.Stream }
 

@@ -21,7 +21,7 @@ func isAgentNamespace(namespace *conv.Tool) bool {
 // checkAgentNamespace refuses Codex's v2 agent tools under another name. Codex
 // takes plain-text messages from its default namespace only, so elsewhere each
 // sub-agent would silently get an empty task.
-func checkAgentNamespace(namespace *conv.Tool) error {
+func checkAgentNamespace(namespace *conv.Tool) *conv.Error {
 	if namespace.Name == agentNamespace || string(namespace.Description) != agentDescription {
 		return nil
 	}

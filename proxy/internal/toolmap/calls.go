@@ -12,17 +12,22 @@ import (
 // passes on one call at a time. Other events go straight through, unless they
 // come in the middle of a call.
 type Calls struct {
-	Map  *Map
-	Next conv.Sink
-	// UsedIDs holds the call ids in the thread so far. New ones are added.
-	UsedIDs map[string]bool
 	// Searches gets the calls that Patchbay itself must run.
 	Searches []conv.Call
 
-	queue   []*pending // in order; only the first is streaming
+	tools   *Map
+	next    conv.Sink
+	history []conv.Item
+	usedIDs map[string]bool // in the thread; filled at the first call
+	queue   []*pending      // in order; only the first is streaming
 	byIndex map[int]*pending
 	latest  *pending
 	held    []conv.Event
+}
+
+// NewCalls returns the gatherer for one reply to history.
+func NewCalls(tools *Map, history []conv.Item, next conv.Sink) *Calls {
+	return &Calls{tools: tools, history: history, next: next}
 }
 
 // pending is a call on its way.
@@ -50,7 +55,7 @@ func (c *Calls) Emit(event conv.Event) {
 	}
 	c.closeFinished(0)
 	if len(c.queue) == 0 {
-		c.Next(event)
+		c.next(event)
 		return
 	}
 	event.Text, event.State.Data = bytes.Clone(event.Text), bytes.Clone(event.State.Data)
@@ -136,7 +141,7 @@ func (p *pending) finished() bool {
 
 // closeFinished closes whole calls at the head of the queue, leaving at least keep.
 func (c *Calls) closeFinished(keep int) {
-	for len(c.queue) > keep && !c.Map.options.Profile.SplitJoinedCalls && c.queue[0].finished() {
+	for len(c.queue) > keep && !c.tools.options.Profile.SplitJoinedCalls && c.queue[0].finished() {
 		c.close(c.queue[0])
 		c.queue = c.queue[1:]
 	}
@@ -147,7 +152,7 @@ func (c *Calls) closeFinished(keep int) {
 
 func (c *Calls) release() {
 	for _, event := range c.held {
-		c.Next(event)
+		c.next(event)
 	}
 	c.held = nil
 }
@@ -156,10 +161,10 @@ func (c *Calls) release() {
 // finished, because Codex would run it; Finish reports whether there was none.
 func (c *Calls) Finish(finish conv.Finish) (whole bool) {
 	whole = true
-	splitter := callSplitter{note: c.Map.options.Note}
+	splitter := callSplitter{note: c.tools.options.Note}
 	for _, p := range c.queue {
 		calls := []*pending{p}
-		if c.Map.options.Profile.SplitJoinedCalls && finish == conv.Stop {
+		if c.tools.options.Profile.SplitJoinedCalls && finish == conv.Stop {
 			calls = splitter.split(p)
 		}
 		for _, call := range calls {

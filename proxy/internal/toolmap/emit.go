@@ -14,10 +14,10 @@ const longestCallID = 64
 // stream sends what has arrived of a call, once it is clear which tool it is for.
 func (c *Calls) stream(p *pending) {
 	if !p.started {
-		if len(p.arguments) == 0 || c.Map.options.Profile.SplitJoinedCalls {
+		if len(p.arguments) == 0 || c.tools.options.Profile.SplitJoinedCalls {
 			return
 		}
-		e := c.Map.byFlat[p.name]
+		e := c.tools.byFlat[p.name]
 		if e == nil || e.collapsed || e.shape == conv.WebSearchShape {
 			return
 		}
@@ -33,29 +33,35 @@ func (c *Calls) stream(p *pending) {
 func (c *Calls) sendDelta(p *pending, delta []byte) {
 	if len(delta) > 0 {
 		p.sent = append(p.sent, delta...)
-		c.Next(conv.Event{Kind: conv.CallDelta, Call: p.call, Text: rawjson.Quote(delta)})
+		c.next(conv.Event{Kind: conv.CallDelta, Call: p.call, Text: rawjson.Quote(delta)})
 	}
 }
 
 func (c *Calls) start(p *pending, e *entry) {
+	if c.usedIDs == nil {
+		c.usedIDs = map[string]bool{}
+		for _, item := range c.history {
+			c.usedIDs[item.Call.ID] = true
+		}
+	}
 	id := p.id
-	if id == "" || len(id) > longestCallID || c.UsedIDs[id] {
-		c.Map.options.Note(record.Repair, "replaced a missing, repeated or over-long call id")
+	if id == "" || len(id) > longestCallID || c.usedIDs[id] {
+		c.tools.options.Note(record.Repair, "replaced a missing, repeated or over-long call id")
 		id = conv.NewID("call")
 	}
-	c.UsedIDs[id] = true
+	c.usedIDs[id] = true
 	p.entry, p.started = e, true
 	p.call = conv.Call{ID: id, ToolName: e.ToolName, Shape: e.shape, Plaintext: e.plaintext}
 	c.sendExtra(p)
 	if e.shape != conv.WebSearchShape {
-		c.Next(conv.Event{Kind: conv.CallStart, Call: p.call})
+		c.next(conv.Event{Kind: conv.CallStart, Call: p.call})
 	}
 }
 
 // sendExtra puts a call's signature in a reasoning item, as Codex strips it from the call itself.
 func (c *Calls) sendExtra(p *pending) {
 	if p.extra != nil {
-		c.Next(conv.Event{Kind: conv.StateDone, State: conv.State{Kind: conv.ExtraState, Label: p.call.ID, Data: rawjson.Quote(p.extra)}})
+		c.next(conv.Event{Kind: conv.StateDone, State: conv.State{Kind: conv.ExtraState, Label: p.call.ID, Data: rawjson.Quote(p.extra)}})
 		p.extra = nil
 	}
 }
@@ -72,7 +78,7 @@ func (c *Calls) close(p *pending) {
 	if p.call.Shape == conv.CustomShape {
 		var mended bool
 		if text, mended = customInput(text, len(p.entry.tool.Grammar) > 0); mended {
-			c.Map.options.Note(record.Repair, "unwrapped the input of %s", p.call.Name)
+			c.tools.options.Note(record.Repair, "unwrapped the input of %s", p.call.Name)
 		}
 	} else {
 		text = c.mendArguments(p)
@@ -85,21 +91,21 @@ func (c *Calls) close(p *pending) {
 	if rest, found := bytes.CutPrefix(text, p.sent); found {
 		c.sendDelta(p, rest)
 	}
-	c.Next(conv.Event{Kind: conv.CallDone, Call: p.call, Text: rawjson.Quote(text)})
+	c.next(conv.Event{Kind: conv.CallDone, Call: p.call, Text: rawjson.Quote(text)})
 	c.sendExtra(p)
 }
 
 // identify finds the tool of a call that did not simply use a flat name. An
 // unknown name goes to Codex, which tells the model.
 func (c *Calls) identify(p *pending) *entry {
-	e := c.Map.find(p.name)
+	e := c.tools.find(p.name)
 	if e != nil && !e.collapsed {
 		if e.flat != p.name {
-			c.Map.options.Note(record.Repair, "read a differently spelled tool name as %s", e.flat)
+			c.tools.options.Note(record.Repair, "read a differently spelled tool name as %s", e.flat)
 		}
 		return e
 	}
-	if e, arguments := c.Map.openEnvelope(p.name, p.arguments); e != nil {
+	if e, arguments := c.tools.openEnvelope(p.name, p.arguments); e != nil {
 		p.arguments = arguments
 		return e
 	}
@@ -112,7 +118,7 @@ func (c *Calls) mendArguments(p *pending) []byte {
 		return []byte("{}")
 	}
 	if arguments.Kind() == '"' && arguments.Valid() && rawjson.Value(arguments.Unquote()).IsObject() {
-		c.Map.options.Note(record.Repair, "decoded the twice-encoded arguments of %s", p.call.Name)
+		c.tools.options.Note(record.Repair, "decoded the twice-encoded arguments of %s", p.call.Name)
 		return arguments.Unquote()
 	}
 	return p.arguments

@@ -49,7 +49,7 @@ type entry struct {
 const defaultNamespace = "functions"
 
 // New maps a request's tools.
-func New(tools []conv.Tool, options Options) (*Map, error) {
+func New(tools []conv.Tool, options Options) (*Map, *conv.Error) {
 	m := &Map{options: options, byFlat: map[string]*entry{}, byName: map[conv.ToolName]*entry{}}
 	if err := m.collect(tools, nil, nil); err != nil {
 		return nil, err
@@ -69,7 +69,7 @@ func New(tools []conv.Tool, options Options) (*Map, error) {
 	return m, nil
 }
 
-func (m *Map) collect(tools []conv.Tool, path []string, parent *conv.Tool) error {
+func (m *Map) collect(tools []conv.Tool, path []string, parent *conv.Tool) *conv.Error {
 	for _, tool := range tools {
 		e := &entry{tool: tool, path: path, ToolName: conv.ToolName{Name: tool.Name}}
 		if parent != nil {
@@ -88,7 +88,7 @@ func (m *Map) collect(tools []conv.Tool, path []string, parent *conv.Tool) error
 	return nil
 }
 
-func (m *Map) addNamespace(e *entry) error {
+func (m *Map) addNamespace(e *entry) *conv.Error {
 	if err := checkAgentNamespace(&e.tool); err != nil {
 		return err
 	}
@@ -153,6 +153,20 @@ func key(name conv.ToolName, shape conv.Shape) conv.ToolName {
 		name.Namespace = ""
 	}
 	return name
+}
+
+// Only returns the functions for the named tools.
+func (m *Map) Only(names []conv.ToolName) []conv.Function {
+	return slices.DeleteFunc(slices.Clone(m.Functions), func(function conv.Function) bool {
+		return !slices.ContainsFunc(names, func(name conv.ToolName) bool { return m.Choose(name) == function.Name })
+	})
+}
+
+// WithoutSearch returns the functions but for Patchbay's own web search.
+func (m *Map) WithoutSearch() []conv.Function {
+	return slices.DeleteFunc(slices.Clone(m.Functions), func(function conv.Function) bool {
+		return m.byFlat[function.Name].shape == conv.WebSearchShape
+	})
 }
 
 func (m *Map) function(e *entry) conv.Function {

@@ -1,0 +1,32 @@
+package proxy
+
+import (
+	"time"
+
+	"patchbay/proxy/catalog"
+	"patchbay/proxy/gateway"
+	"patchbay/proxy/profile"
+	"patchbay/proxy/search"
+)
+
+const (
+	defaultStallLimit = 10 * time.Minute
+	defaultHeartbeat  = 10 * time.Second
+)
+
+// Config is everything that the server acts on. It is not changed once set: a
+// request loads it once, so new settings never disturb a running stream.
+type Config struct {
+	Token    string
+	Gateways map[string]*gateway.Gateway // by name
+	Catalog  *catalog.Catalog
+	// AutoReviewModel and VisionModel are slugs, or empty.
+	AutoReviewModel, VisionModel string
+	Search                       *search.Client // nil: nothing is searched
+	// Lessons replaces what the server remembers.
+	Lessons []profile.Lesson
+	// StallLimit is how long a gateway may give no output, and Heartbeat how often
+	// a quiet stream shows life. Zero means the default.
+	StallLimit, Heartbeat time.Duration
+	CaptureUntil          time.Time
+}

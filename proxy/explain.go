@@ -1,0 +1,44 @@
+package proxy
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/record"
+)
+
+// explain words a gateway's failure for the person at Codex: who, what, and the way out.
+func (d *dialogue) explain(failure *conv.Error) *conv.Error {
+	if failure.Fault == record.BadRequest {
+		return failure
+	}
+	name, what, advice := d.target.gateway.Name, "failed", ""
+	switch failure.Fault {
+	case record.BadKey:
+		what, advice = "has a key problem", fmt.Sprintf(" Set the key in Patchbay's window, or with `patchbay gateway edit %s --key-stdin`.", name)
+	case record.Quota:
+		what, advice = "is out of quota or credit", " Top it up, or switch gateway in Patchbay."
+	case record.Overflow:
+		what = "found the conversation too long for the context window"
+	case record.RateLimit:
+		what = "is rate limited or overloaded"
+	case record.Refused:
+		what = "refused the request"
+	}
+	if failure.RetryAfter > 0 && failure.Passing() {
+		// Codex reads its wait from these words.
+		advice += fmt.Sprintf(" Please try again in %.0fs.", math.Ceil(failure.RetryAfter.Seconds()))
+	}
+	explained := *failure
+	explained.Message = fmt.Sprintf("Gateway %q (%s) %s: %s.%s", name, d.record.Model, what, strings.TrimRight(describe(failure), ". "), advice)
+	return &explained
+}
+
+func describe(failure *conv.Error) string {
+	if failure.Status == 0 {
+		return failure.Message
+	}
+	return fmt.Sprintf("%s (HTTP %d)", strings.TrimRight(failure.Message, ". "), failure.Status)
+}

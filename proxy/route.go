@@ -1,0 +1,94 @@
+package proxy
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"patchbay/proxy/catalog"
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/rawjson"
+	"patchbay/proxy/record"
+)
+
+const (
+	reviewSlug     = "codex-auto-review"
+	guardianPrefix = "guardian:"
+)
+
+func (x *exchange) kind() record.Kind {
+	var turn struct {
+		RequestKind  string `json:"request_kind"`
+		ThreadSource string `json:"thread_source"`
+	}
+	_ = rawjson.Decode([]byte(x.header.Get("X-Codex-Turn-Metadata")), &turn) // other clients send none
+	switch agent := x.header.Get("X-Openai-Subagent"); {
+	case agent == "guardian", strings.HasPrefix(x.request.CacheKey, guardianPrefix):
+		return record.Guardian
+	case x.request.Compact, turn.RequestKind == "compaction":
+		return record.Compaction
+	case turn.ThreadSource == "thread_title":
+		return record.Title
+	case agent == "review":
+		return record.Review
+	case agent != "":
+		return record.SubAgent
+	}
+	return record.Turn
+}
+
+// thread identifies the request's thread, or is empty.
+func (x *exchange) thread() string {
+	return clip(cmp.Or(x.header.Get("Thread-Id"), x.request.CacheKey, x.header.Get("Session-Id")), longestNote)
+}
+
+func (x *exchange) route(ctx context.Context) (conv.Outcome, *conv.Error) {
+	slug := x.request.Model
+	if slug == reviewSlug {
+		if slug = cmp.Or(x.config.AutoReviewModel, x.parentModel()); slug == "" {
+			return conv.Outcome{}, conv.Errorf(record.BadRequest, "Patchbay does not know which model should review this action, as it has not seen the thread that asks. Choose one with `patchbay set auto_review_model GATEWAY/MODEL`.")
+		}
+		x.note(record.Route, "%s went to %s", reviewSlug, slug)
+	}
+	model, background, err := x.config.Catalog.Resolve(slug)
+	if err != nil {
+		return conv.Outcome{}, unroutable(err)
+	}
+	if background {
+		x.note(record.Route, "Codex's background model %s went to the active model, %s", slug, model.Slug)
+		if x.record.Kind == record.Turn || x.record.Kind == record.SubAgent {
+			x.record.Kind = record.Background
+		}
+	}
+	return x.failOver(ctx, model)
+}
+
+func unroutable(err error) *conv.Error {
+	return &conv.Error{Fault: record.BadRequest, Status: http.StatusBadRequest, Message: "Patchbay: " + clip(err.Error(), longestMessage)}
+}
+
+// parentModel returns the model of the thread that a Guardian request is about.
+func (x *exchange) parentModel() string {
+	for _, parent := range []string{x.header.Get("X-Codex-Parent-Thread-Id"), strings.TrimPrefix(x.request.CacheKey, guardianPrefix)} {
+		if home, known := x.server.memory.threads.Get(parent); known {
+			return home.serving
+		}
+	}
+	return ""
+}
+
+// settle notes which model serves the thread.
+func (x *exchange) settle(asked, serving *catalog.Model) {
+	if x.record.Kind == record.Title {
+		return
+	}
+	home := threadHome{asked: asked.Slug, serving: serving.Slug, at: x.record.Start}
+	if thread := x.thread(); thread != "" {
+		x.server.memory.threads.Add(thread, home)
+	}
+	// A sub-agent may share its parent's cache key, but not its model.
+	if key := x.request.CacheKey; key != "" && x.record.Kind == record.Turn {
+		x.server.memory.threads.Add(clip(key, longestNote), home)
+	}
+}
