@@ -81,7 +81,7 @@ func (a *App) offline(reason error) Live {
 // if something listens there but cannot be followed.
 func (a *App) stream(ctx context.Context, update func(Live)) error {
 	info, running := instance.Find(a.Home)
-	if !running {
+	if !running || info.Address == "" && info.Problem != "" {
 		return nil
 	}
 	s, _ := a.Home.Current()
@@ -95,7 +95,7 @@ func (a *App) stream(ctx context.Context, update func(Live)) error {
 	var requests []record.Record
 	for decoder := jsontext.NewDecoder(response.Body); ; {
 		var news Live
-		if json.UnmarshalDecode(decoder, &news) != nil {
+		if json.UnmarshalDecode(decoder, &news, activity.JSON()) != nil {
 			return nil
 		}
 		requests = activity.Merge(requests, news.Requests)

@@ -3,6 +3,9 @@ package activity
 import (
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"patchbay/proxy/record"
 )
 
@@ -30,4 +33,9 @@ func CacheShare(r record.Record) (share float64, known bool) {
 		return 0, false
 	}
 	return float64(r.Usage.Cached) / float64(r.Usage.Input), true
+}
+
+// JSON returns the options with which records are read and written.
+func JSON() json.Options {
+	return json.JoinOptions(json.ExperimentalSupportFormatTag(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 }

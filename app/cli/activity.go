@@ -61,7 +61,7 @@ func (e *env) followActivity(cmd *cobra.Command, asJSON bool, latest func([]reco
 	}
 	var seen map[identity]bool
 	first := true
-	lines := jsontext.NewEncoder(cmd.OutOrStdout(), jsontext.AllowInvalidUTF8(true))
+	lines := jsontext.NewEncoder(cmd.OutOrStdout(), activity.JSON())
 	return e.app.Follow(cmd.Context(), func(live app.Live) {
 		skipped := 0
 		if seen == nil {
@@ -74,7 +74,7 @@ func (e *env) followActivity(cmd *cobra.Command, asJSON bool, latest func([]reco
 			switch ended[key] = r.State != record.Running; {
 			case !ended[key] || seen[key] || i < skipped:
 			case asJSON:
-				_ = json.MarshalEncode(lines, r) // a closed pipe ends the process
+				_ = json.MarshalEncode(lines, r, activity.JSON()) // a closed pipe ends the process
 			default:
 				printRequest(cmd, r, first)
 				first = false

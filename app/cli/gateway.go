@@ -16,7 +16,7 @@ import (
 func gatewayCommand(e *env) *cobra.Command {
 	cmd := parent("gateway", "Add, change and test the places that serve models",
 		gatewayAddCommand(e), gatewayListCommand(e), gatewayEditCommand(e), gatewayRemoveCommand(e), gatewayMoveCommand(e),
-		gatewayRefreshCommand(e), gatewayPresetsCommand(), gatewayLearnedCommand(e), gatewayForgetCommand(e))
+		gatewayTestCommand(e), gatewayRefreshCommand(e), gatewayPresetsCommand(), gatewayLearnedCommand(e), gatewayForgetCommand(e))
 	cmd.Aliases = []string{"gateways"}
 	return cmd
 }

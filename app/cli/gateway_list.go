@@ -63,7 +63,7 @@ func gatewayListCommand(e *env) *cobra.Command {
 func remarkOnDiscovery(cmd *cobra.Command, state *app.State) {
 	for _, name := range slices.Sorted(maps.Keys(state.Discoveries)) {
 		if last := state.Discoveries[name]; last.Error != "" {
-			remark(cmd, "Last asked "+humanize.Time(last.At)+": "+last.Error)
+			remark(cmd, last.At.Local().Format("Jan 2 15:04")+": "+last.Error)
 		}
 	}
 }

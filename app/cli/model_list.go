@@ -38,7 +38,7 @@ func (m listedModel) row() []string {
 	var notes []string
 	for note, applies := range map[string]bool{
 		"hidden": m.Visibility != "list", "by hand": !m.Listed, "edited": m.Edited,
-		"window not detected": !m.WindowKnown, "has a warning": m.WindowKnown && m.Warning != "",
+		"window not detected": !m.WindowKnown, m.Warning: m.WindowKnown && m.Warning != "",
 	} {
 		if applies {
 			notes = append(notes, note)

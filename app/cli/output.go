@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"patchbay/app"
+	"patchbay/app/activity"
 )
 
 // plain keeps text from a gateway on one line, and from driving the terminal.
@@ -40,8 +41,8 @@ func remark(cmd *cobra.Command, notes ...string) {
 func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
 
 func printJSON(cmd *cobra.Command, value any) error {
-	encoder := jsontext.NewEncoder(cmd.OutOrStdout(), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	return json.MarshalEncode(encoder, value, json.Deterministic(true))
+	encoder := jsontext.NewEncoder(cmd.OutOrStdout(), jsontext.WithIndent("  "), activity.JSON())
+	return json.MarshalEncode(encoder, value, activity.JSON())
 }
 
 // printTable aligns rows in columns.

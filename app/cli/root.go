@@ -21,6 +21,8 @@ import (
 // Desktop holds the graphical parts, which a build without cgo lacks. Both run
 // on the main goroutine and return when ctx ends.
 type Desktop struct {
+	// Tray opens no window by itself if background is set.
+	Tray   func(ctx context.Context, service *app.Service, background bool) error
 	Window func(ctx context.Context, a *app.App) error
 }
 
@@ -79,12 +81,14 @@ With no command it starts the proxy, with a tray icon if there is a desktop.`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return e.open() },
+		RunE:              func(cmd *cobra.Command, _ []string) error { return e.launch(cmd, background) },
 	}
 	root.SetVersionTemplate(app.Name + " {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().StringVar(&e.homeFlag, "home", "", "settings and data `folder` (default $"+settings.HomeVariable+", or the user's own)")
 	root.Flags().BoolVar(&background, "background", false, "open no window, and do nothing if Patchbay runs already")
 	addGroup(root, "Set up:", gatewayCommand(e), useCommand(e), modelCommand(e), setCommand(e), codexCommand(e))
+	addGroup(root, "Run:", serveCommand(e), windowCommand(e), quitCommand(e))
 	addGroup(root, "Inspect:", statusCommand(e), doctorCommand(e), activityCommand(e), usageCommand(e), diagnosticsCommand(e), versionCommand())
 	root.AddCommand(tokenCommand(e), uninstallCommand(e))
 	return root
@@ -142,6 +146,9 @@ func takes(fewest, most int) cobra.PositionalArgs {
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if name, _ := strings.CutPrefix(err.Error(), "unknown flag: --"); name == "key" || name == "api-key" || strings.Contains(err.Error(), `for "--key-stdin"`) {
 		return errors.New("a key is never an argument, where other programs and your history would see it; use --key-stdin or --key-env VARIABLE")
+	}
+	if strings.HasPrefix(err.Error(), "unknown shorthand flag") {
+		return fmt.Errorf("%w; to give a value that starts with a dash, put -- before it", err)
 	}
 	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 }

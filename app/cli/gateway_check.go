@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"patchbay/app"
+	"patchbay/proxy"
+)
+
+type listedVerdict struct {
+	Name   string `json:"name"`
+	Result string `json:"result"`
+	TookMS int64  `json:"took_ms"`
+	Detail string `json:"detail,omitzero"`
+	Fix    string `json:"fix,omitzero"`
+}
+
+func gatewayTestCommand(e *env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "test [GATEWAY[/MODEL]]", Short: "Try what Codex will need of a gateway; spends a few tokens",
+		Long: `Try the key, streaming, a tool call, a second turn, an image and a JSON schema.
+It tests the active model unless you name another, and spends a few tokens.`,
+		Args: takes(0, 1), ValidArgsFunction: e.completing(gatewaysAndModels),
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *app.State) error {
+		if active := state.Settings.ActiveGateway(); active != nil {
+			args = append(args, active.Name)
+		} else if len(args) == 0 {
+			return errors.New("there is no gateway to test; add one with `patchbay gateway add NAME`")
+		}
+		slug, err := e.app.TestedModel(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		remark(cmd, "Testing "+slug+". This spends a few tokens.")
+		var verdicts []listedVerdict
+		var failure error
+		err = e.app.TestGateway(cmd.Context(), slug, func(v app.Verdict) {
+			verdicts = append(verdicts, listedVerdict{v.Name, v.Result, v.Took.Milliseconds(), v.Detail, v.Fix})
+			if v.Result == proxy.Fail && failure == nil {
+				failure = fmt.Errorf("%s failed the test of: %s", slug, v.Name)
+			}
+			if !*asJSON {
+				printVerdict(cmd, v)
+			}
+		})
+		if *asJSON {
+			err = cmp.Or(err, printJSON(cmd, verdicts))
+		}
+		return cmp.Or(err, failure)
+	})
+	return cmd
+}
+
+func printVerdict(cmd *cobra.Command, v app.Verdict) {
+	say(cmd, "%-4s  %-12s  %7s  %s", v.Result, v.Name, v.Took.Round(time.Millisecond), v.Detail)
+	if v.Fix != "" {
+		say(cmd, "      Fix: %s", v.Fix)
+	}
+}

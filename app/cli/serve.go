@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"patchbay/app"
+	"patchbay/app/autostart"
+	"patchbay/app/instance"
+	"patchbay/app/shim"
+)
+
+// reportPace bounds what watching for problems costs under load.
+const reportPace = 250 * time.Millisecond
+
+func hasDisplay() bool {
+	return runtime.GOOS == "windows" || runtime.GOOS == "darwin" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
+}
+
+// launch is the program with no command.
+func (e *env) launch(cmd *cobra.Command, background bool) error {
+	// On Linux a tray icon needs the session bus, not the display.
+	withTray := e.desktop.Tray != nil && (hasDisplay() || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "")
+	err := e.runProxy(cmd, withTray, func(ctx context.Context, service *app.Service) error {
+		if err := autostart.Mend(shim.Executable(), string(e.home)); err != nil {
+			remark(cmd, "The login item could not be updated: "+err.Error())
+		}
+		if !withTray {
+			return reportProblems(ctx, cmd, service)
+		}
+		remarkOnProblems(cmd, nil, service.Status().Problems)
+		return e.desktop.Tray(ctx, service, background)
+	})
+	switch {
+	case !errors.Is(err, instance.ErrRunning):
+		return err
+	case background:
+		return nil
+	case e.desktop.Window != nil && hasDisplay():
+		return e.openWindow(cmd)
+	}
+	return err
+}
+
+func serveCommand(e *env) *cobra.Command {
+	return &cobra.Command{
+		Use: "serve", Short: "Run the proxy alone, in this terminal", Args: takes(0, 0),
+		Long: "Run the proxy with no tray icon. Ctrl-C lets running answers finish; a second one cuts them.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return e.runProxy(cmd, false, func(ctx context.Context, service *app.Service) error { return reportProblems(ctx, cmd, service) })
+		},
+	}
+}
+
+// runProxy keeps the proxy up for as long as while runs.
+func (e *env) runProxy(cmd *cobra.Command, stayUp bool, while func(context.Context, *app.Service) error) error {
+	ctx, cancel := e.app.UntilQuit(cmd.Context())
+	defer cancel()
+	service, err := e.app.Start(stayUp)
+	if errors.Is(err, instance.ErrRunning) {
+		if info, _ := instance.Find(e.home); info.Address != "" {
+			return fmt.Errorf("%w, on %s (process %d); `patchbay quit` stops it", err, info.Address, info.PID)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if status := service.Status(); status.Address != "" {
+		remark(cmd, fmt.Sprintf("%s %s is listening on http://%s/v1, and logs to %s", app.Name, app.Version, status.Address, e.app.LogFile()))
+	}
+	if len(service.Current().Settings.Gateways) == 0 && !stayUp {
+		remark(cmd, noGateways)
+	}
+	err = while(ctx, service)
+
+	impatient, stop := untilInterrupt(context.Background())
+	defer stop()
+	if streams := service.Status().Streams; streams > 0 {
+		remark(cmd, fmt.Sprintf("Waiting up to %s for %s to finish; Ctrl-C quits now.", app.QuitLimit, counted(streams, "request")))
+	}
+	service.Stop(impatient)
+	return err
+}
+
+// reportProblems prints each problem as it arises, until ctx ends.
+func reportProblems(ctx context.Context, cmd *cobra.Command, service *app.Service) error {
+	last := app.Status{Address: service.Status().Address}
+	for {
+		now := service.Status()
+		if now.Address != last.Address {
+			remark(cmd, "Now listening on http://"+now.Address+"/v1")
+		}
+		remarkOnProblems(cmd, last.Problems, now.Problems)
+		last = now
+		select {
+		case <-service.Changed():
+		case <-ctx.Done():
+			return nil
+		}
+		select {
+		case <-time.After(reportPace):
+		case <-ctx.Done():
+		}
+	}
+}
+
+func remarkOnProblems(cmd *cobra.Command, known, problems []app.Problem) {
+	for _, problem := range problems {
+		if !slices.Contains(known, problem) {
+			remark(cmd, "Problem: "+problem.Text)
+		}
+	}
+}
+
+func windowCommand(e *env) *cobra.Command {
+	return &cobra.Command{
+		Use: "window", Short: "Open the settings window", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error { return e.openWindow(cmd) },
+	}
+}
+
+func (e *env) openWindow(cmd *cobra.Command) error {
+	switch {
+	case e.desktop.Window == nil:
+		return errors.New("this build has no window; the commands in `patchbay --help` do all that it does")
+	case !hasDisplay():
+		return errors.New("there is no display for the window; the commands in `patchbay --help` do all that it does")
+	}
+	return e.desktop.Window(cmd.Context(), e.app)
+}
+
+func quitCommand(e *env) *cobra.Command {
+	return &cobra.Command{
+		Use: "quit", Aliases: []string{"stop"}, Short: "Stop the running proxy, tray and window", Args: takes(0, 0),
+		Long: "Stop Patchbay once running answers have finished. A configured Codex starts it again when it needs it.",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			wasRunning, err := e.app.Quit(cmd.Context())
+			if !wasRunning {
+				return done(cmd, nil, err, "The proxy was not running.")
+			}
+			return done(cmd, nil, err, "Patchbay has stopped.")
+		},
+	}
+}

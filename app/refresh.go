@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"patchbay/app/settings"
+	"patchbay/proxy/record"
+)
+
+// Lists are refreshed when a request finds them this old, never by a timer.
+const (
+	listLifetime   = 10 * time.Minute
+	outageLifetime = 5 * time.Second // a local server often starts after Patchbay
+)
+
+// refresher decides when to ask each gateway for its models.
+type refresher struct {
+	due atomic.Int64 // Unix time at which the first list expires
+
+	mu       sync.Mutex
+	attempts map[string]*attempt // by gateway
+}
+
+type attempt struct {
+	setup   string
+	expires time.Time // zero while it runs
+}
+
+func (r *refresher) isDue() bool { return time.Now().UnixMilli() >= r.due.Load() }
+
+// refresh starts a discovery, each in its own goroutine, for every gateway that needs one.
+func (s *Service) refresh(ctx context.Context) {
+	r := &s.refresher
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	due := time.Now().Add(listLifetime)
+	attempts := map[string]*attempt{}
+	for _, g := range s.state.Load().Settings.Gateways {
+		last := r.attempts[g.Name]
+		switch {
+		case last == nil || last.setup != setupOf(g) || !last.expires.IsZero() && time.Now().After(last.expires):
+			last = &attempt{setup: setupOf(g)}
+			s.workers.Go(func() { s.rediscover(ctx, g, last) })
+		case !last.expires.IsZero() && last.expires.Before(due):
+			due = last.expires
+		}
+		attempts[g.Name] = last
+	}
+	r.attempts = attempts
+	r.due.Store(due.UnixMilli())
+}
+
+func (s *Service) rediscover(ctx context.Context, g *settings.Gateway, try *attempt) {
+	found, err := s.discover(ctx, g)
+	if err != nil && ctx.Err() == nil && found.Error != s.state.Load().Discoveries[g.Name].Error {
+		s.log.Warn("discovery failed", "gateway", g.Name, "error", err)
+	}
+	lifetime := listLifetime
+	if found.Fault == record.Outage {
+		lifetime = outageLifetime
+	}
+	s.refresher.mu.Lock()
+	defer s.refresher.mu.Unlock()
+	try.expires = time.Now().Add(lifetime)
+	s.refresher.due.Store(min(s.refresher.due.Load(), try.expires.UnixMilli()))
+	s.idle.touch()
+}

@@ -1,0 +1,152 @@
+package app
+
+import (
+	"context"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"patchbay/app/settings"
+	"patchbay/proxy/profile"
+	"patchbay/proxy/proxytest"
+	"patchbay/proxy/record"
+)
+
+func TestRefusedKeyIsAProblemUntilItIsReplaced(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "work", &proxytest.Gateway{Key: plantedKey})
+	s, _ := start(t, a)
+	useKey := func(key string) {
+		must(a.EditGateway(t.Context(), "work", Secrets{Key: key}, func(*settings.Gateway) {}))
+		item := a.State().Settings.Find("work").Keychain
+		eventually(t, "the new key", func() bool { return s.Current().Settings.Find("work").Keychain == item })
+	}
+	useKey("sk-wrong-key")
+	textOf(turn(s))
+	eventually(t, "the problem", func() bool {
+		return hasProblem(s, KeyProblem, "work") && s.Status().Health["work"].Fault == record.BadKey
+	})
+	useKey(plantedKey)
+	if answer := textOf(turn(s)); !strings.Contains(answer, "response.completed") {
+		t.Error(answer)
+	}
+	eventually(t, "its end", func() bool { return len(s.Status().Problems) == 0 })
+}
+
+func TestLessonOutlivesARestartUntilForgotten(t *testing.T) {
+	a := newApp(t)
+	g := add(t, a, "work", &proxytest.Gateway{Dialect: proxytest.Dialect{Rules: []proxytest.Rule{proxytest.NoFields("temperature")}}})
+	for range 2 {
+		s, stop := start(t, a)
+		textOf(turn(s))
+		stop(context.Background())
+	}
+	if len(g.Refusals()) != 1 || len(a.State().Lessons) != 1 {
+		t.Fatalf("refusals %q, lessons %v", g.Refusals(), a.State().Lessons)
+	}
+	s, _ := start(t, a)
+	must(a.Forget(func(profile.Lesson) bool { return true }))
+	eventually(t, "the proxy to forget", func() bool { return len(s.Current().Lessons) == 0 })
+	if textOf(turn(s)); len(g.Refusals()) != 2 {
+		t.Errorf("refusals: %q", g.Refusals())
+	}
+}
+
+func TestFollowSeesTheProxyComeAndGo(t *testing.T) {
+	a := newApp(t)
+	slow, release := holding()
+	add(t, a, "work", slow)
+	var latest atomic.Pointer[Live]
+	ctx, cancel := context.WithCancel(t.Context())
+	ended := make(chan error)
+	go func() { ended <- a.Follow(ctx, func(live Live) { latest.Store(&live) }) }()
+	see := func(what string, ready func(*Live) bool) {
+		eventually(t, what, func() bool { return latest.Load() != nil && ready(latest.Load()) })
+	}
+
+	see("no proxy", func(l *Live) bool { return !l.Status.Running && l.Status.Active == "work/coder" })
+	s, stop := start(t, a)
+	running := turn(s)
+	see("the stream", func(l *Live) bool { return l.Status.Streams == 1 })
+	release()
+	textOf(running)
+	moved := freeAddress(t)
+	must(a.Set(t.Context(), "listen", moved))
+	see("its end, at the new address", func(l *Live) bool {
+		return l.Status.Address == moved && len(l.Requests) == 1 && l.Requests[0].State == record.Completed
+	})
+	stop(context.Background())
+	see("the proxy to stop", func(l *Live) bool { return !l.Status.Running })
+	cancel()
+	check(t, <-ended)
+}
+
+func TestStatusRoutesNeedTheTokenAndChangeNothing(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "work", &proxytest.Gateway{Key: plantedKey})
+	s, _ := start(t, a)
+	for _, path := range []string{"/patchbay/status", "/patchbay/activity", followPath} {
+		bare, read, write := must(http.Get("http://"+s.Status().Address+path)), send(s, http.MethodGet, path, ""), send(s, http.MethodPost, path, "{}")
+		if bare.StatusCode != http.StatusUnauthorized || read.StatusCode != http.StatusOK || write.StatusCode < 400 {
+			t.Errorf("%s: %s without the token, %s with it, %s for POST", path, bare.Status, read.Status, write.Status)
+		}
+		for _, response := range []*http.Response{bare, read, write} {
+			response.Body.Close()
+		}
+	}
+}
+
+func TestPromptsAreStoredOnlyWhileCapturing(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "work", &proxytest.Gateway{Key: plantedKey})
+	s, _ := start(t, a)
+	textOf(turn(s))
+	wantInNoFile(t, a, "a private prompt")
+	if report := a.Diagnostics(t.Context()); !strings.Contains(report, "-> work/coder") || strings.Contains(report, "private") || strings.Contains(report, must(a.Home.Token())) {
+		t.Error(report)
+	}
+
+	captured := func(setting string) (text string) {
+		must(a.Set(t.Context(), "capture", setting))
+		until := a.State().Settings.CaptureUntil
+		eventually(t, "the setting", func() bool { return s.Current().Settings.CaptureUntil.Equal(until) })
+		eventually(t, "quiet", func() bool { return s.Status().Streams == 0 && s.Status().CaptureUntil.IsZero() == (setting != "on") })
+		check(t, os.RemoveAll(a.CaptureFolder()))
+		textOf(turn(s))
+		for _, path := range must(filepath.Glob(filepath.Join(a.CaptureFolder(), "*"))) {
+			text += string(must(os.ReadFile(path)))
+		}
+		return text
+	}
+	if text := captured("1ms"); text != "" {
+		t.Errorf("capture did not switch itself off: %s", text)
+	}
+	if text := captured("on"); !strings.Contains(text, "a private prompt") {
+		t.Errorf("captured %q", text)
+	}
+	wantInNoFile(t, a, plantedKey)
+}
+
+func TestCaptureFolderIsBounded(t *testing.T) {
+	path := t.TempDir()
+	for id := range uint64(10) { // each as a new run of the proxy
+		check(t, (&captureFolder{path: path, limit: 350}).save(id, "../request", make([]byte, 100)))
+	}
+	files := must(os.ReadDir(path))
+	if len(files) != 3 || !strings.HasSuffix(files[2].Name(), "-9-request.txt") {
+		t.Errorf("left: %v", files)
+	}
+}
+
+func TestGatewayTestNeedsNoProxyAndCountsItsTokens(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "work", &proxytest.Gateway{Key: plantedKey})
+	var verdicts []Verdict
+	check(t, a.TestGateway(t.Context(), "work", func(v Verdict) { verdicts = append(verdicts, v) }))
+	if len(verdicts) < 2 || verdicts[0].Result != "pass" || a.Live(t.Context()).Status.Today.Requests == 0 {
+		t.Errorf("verdicts: %+v", verdicts)
+	}
+}
