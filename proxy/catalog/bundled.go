@@ -1,7 +1,7 @@
 package catalog
 
 import (
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,13 +17,20 @@ import (
 // so it is loaded for one job and then dropped.
 type bundle struct {
 	providers map[string][]catwalk.Model
+	byOwnID   map[[2]string]catwalk.Model // by provider and id, with and without its date
 	byBareID  map[string]catwalk.Model
 }
 
 func loadBundle() *bundle {
-	b := &bundle{providers: map[string][]catwalk.Model{}, byBareID: map[string]catwalk.Model{}}
+	b := &bundle{providers: map[string][]catwalk.Model{}, byOwnID: map[[2]string]catwalk.Model{}, byBareID: map[string]catwalk.Model{}}
 	for _, provider := range embedded.GetAll() {
 		b.providers[string(provider.ID)] = provider.Models
+		for _, model := range provider.Models {
+			if alias := [2]string{string(provider.ID), withoutDate(model.ID)}; b.byOwnID[alias].ID == "" {
+				b.byOwnID[alias] = model
+			}
+			b.byOwnID[[2]string{string(provider.ID), model.ID}] = model
+		}
 	}
 	// Makers describe their own models best.
 	for _, id := range []string{"anthropic", "openai", "gemini", "deepseek", "moonshot", "kimi-coding", "zai", "xai", "openrouter", "alibaba-singapore", "minimax", "fireworks", "opencode-zen", "vercel"} {
@@ -63,23 +70,20 @@ func (b *bundle) values(preset *profile.Preset, id string) map[string]string {
 }
 
 func (b *bundle) find(preset *profile.Preset, id string) (model catwalk.Model, ownProvider bool) {
-	bareID := profile.BareID(id)
 	if preset != nil {
-		own := b.providers[preset.Bundled]
-		if i := slices.IndexFunc(own, func(m catwalk.Model) bool { return withoutDate(m.ID) == withoutDate(id) }); i >= 0 {
-			return own[i], true
+		for _, name := range []string{id, withoutDate(id)} {
+			if model, ok := b.byOwnID[[2]string{preset.Bundled, name}]; ok {
+				return model, true
+			}
 		}
 	}
-	return b.byBareID[bareID], false
+	return b.byBareID[profile.BareID(id)], false
 }
 
-// withoutDate turns claude-opus-4-5-20251101 into its alias.
-func withoutDate(id string) string {
-	if cut := len(id) - len("-20060102"); cut > 0 && strings.HasPrefix(id[cut:], "-20") {
-		return id[:cut]
-	}
-	return id
-}
+var dateSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-20\d\d-?\d\d-?\d\d$`) })
+
+// withoutDate turns claude-opus-4-5-20251101 or gpt-5-2025-08-07 into its alias.
+func withoutDate(id string) string { return strings.TrimSuffix(id, dateSuffix().FindString(id)) }
 
 func addPrices(values map[string]string, model catwalk.Model) {
 	in, out := model.CostPer1MIn, model.CostPer1MOut

@@ -121,7 +121,7 @@ func TestAPresetWithNoListOffersItsUsualModels(t *testing.T) {
 }
 
 func TestALongListShowsTheBestFew(t *testing.T) {
-	ids := []string{"a/unheard-of", "openai/gpt-5.5-pro", "openai/gpt-5.2", "openai/gpt-5.5", "z-ai/glm-5.3:free", "z-ai/glm-4.7", "z-ai/glm-5.2", "x-ai/grok-4.20", "x-ai/grok-4.6",
+	ids := []string{"a/unheard-of", "openai/gpt-5.5-2026-04-01", "openai/gpt-5.5-pro", "openai/gpt-5.2", "openai/gpt-5.5", "z-ai/glm-5.3:free", "z-ai/glm-4.7", "z-ai/glm-5.2", "x-ai/grok-4.20", "x-ai/grok-4.6",
 		"anthropic/claude-sonnet-4.6", "anthropic/claude-sonnet-5", "qwen/qwen3.8-27b", "qwen/qwen3.7-max"}
 	for i := range 300 {
 		ids = append(ids, fmt.Sprint("b/filler-", i))

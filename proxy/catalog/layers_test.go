@@ -28,6 +28,7 @@ func TestModelsAddedByHandGetBundledAndFamilyData(t *testing.T) {
 		{"anthropic", "claude-opus-9", "context_window=200000@family; supported_reasoning_levels=low,medium,high,xhigh,max; input_price="},
 		{"openai", "gpt-6-sol", "context_window=272000@family; support_verbosity=true; supported_reasoning_levels=low,medium,high,xhigh"},
 		{"openai", "gpt-5.2", "context_window=400000; auto_compact_token_limit=244800@family"},
+		{"openai", "gpt-5.2-2025-12-11", "input_price=1.75@bundled"},
 		{"openai", "gpt-4.1", "supported_reasoning_levels=; support_verbosity=false"},
 		{"groq", "deepseek-v4-pro", "replay=none@preset; supported_reasoning_levels="},
 		{"ollama", "glm-5.2", "context_window=32768@default"},
