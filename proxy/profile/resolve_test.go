@@ -62,7 +62,7 @@ func TestQuirks(t *testing.T) {
 		{"openai", Responses, "gpt-6-sol", "full_responses=true native_search=true"},
 		{"openai", Chat, "gpt-6-sol", "full_responses=false native_search=false"},
 		{"azure", Responses, "my-deployment", "full_responses=true token_cap=max_completion_tokens"},
-		{"xai", Responses, "grok-4.5", "full_responses=false efforts=low,medium,high always_thinks=true"},
+		{"xai", Responses, "grok-4.5", "full_responses=false native_search=true efforts=low,medium,high always_thinks=true"},
 		{"xai", Chat, "grok-4.20", "effort_field=none"},
 
 		{"", Chat, "deepseek-ai/DeepSeek-V4-Pro", "thinking_switch=thinking_type efforts=low,high,max replay=reasoning_content replay_required=true structured_output=json_object"},
@@ -78,6 +78,8 @@ func TestQuirks(t *testing.T) {
 		{"zai-plan", Chat, "glm-5.3", "efforts=low,high,max always_thinks=true"},
 		{"minimax", Chat, "MiniMax-M2.7", "reasoning_split=true thinking_switch=none replay_required=false"},
 		{"minimax", Anthropic, "MiniMax-M3", "thinking=adaptive thinking_off=disabled thinking_switch=thinking_adaptive"},
+		{"minimax-cn", Responses, "MiniMax-M3", "no_hosted_tools=web_search"},
+		{"mimo-plan", Responses, "mimo-v2.5", "no_hosted_tools=web_search"},
 		{"qwen", Chat, "qwen3.7-plus", "thinking_switch=enable_thinking effort_field=thinking_budget"},
 		{"qwen-plan", Chat, "qwen3-coder-plus", "thinking_switch=none effort_field=none"},
 		{"", Chat, "tencent/hy3-preview", "effort_off=no_think split_joined_calls=true"},
@@ -95,7 +97,7 @@ func TestQuirks(t *testing.T) {
 		{"together", Chat, "zai-org/GLM-5.2", "thinking_switch=reasoning_enabled keep_thinking=false"},
 		{"fireworks", Chat, "accounts/fireworks/models/glm-5p2", "thinking_switch=none effort_field=reasoning_effort"},
 		{"opencode-go", Chat, "glm-5.3", "session_header=x-opencode-session finish_optional=true"},
-		{"ollama", Chat, "deepseek-r1:8b", "replay=reasoning inline_images_only=true thinking_switch=none"},
+		{"ollama", Chat, "deepseek-r1:8b", "truncates_silently=true replay=reasoning inline_images_only=true thinking_switch=none"},
 		{"sglang", Chat, "Qwen/Qwen3.6-27B", "thinking_switch=chat_template_kwargs effort_field=none"},
 
 		{"anthropic", Anthropic, "claude-3-5-haiku-20241022", "thinking=none"},
