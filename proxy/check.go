@@ -27,7 +27,7 @@ const (
 type Verdict struct {
 	Name   string        `json:"name"`
 	Result string        `json:"result"`
-	Took   time.Duration `json:"took_ns,format:nano"`
+	Took   time.Duration `json:"took_ns"`
 	Detail string        `json:"detail,omitzero"`
 	Fix    string        `json:"fix,omitzero"`
 }

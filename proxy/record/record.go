@@ -17,8 +17,8 @@ type Record struct {
 	State       State         `json:"state"`
 	Fault       Fault         `json:"fault,omitzero"`
 	Error       string        `json:"error,omitzero"`
-	FirstToken  time.Duration `json:"first_token_ns,omitzero,format:nano"`
-	Duration    time.Duration `json:"duration_ns,omitzero,format:nano"`
+	FirstToken  time.Duration `json:"first_token_ns,omitzero"`
+	Duration    time.Duration `json:"duration_ns,omitzero"`
 	Usage       *Usage        `json:"usage,omitzero"` // nil: the gateway reported none
 	Notes       []Note        `json:"notes,omitzero"`
 }
