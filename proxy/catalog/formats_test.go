@@ -92,6 +92,9 @@ func TestListFormats(t *testing.T) {
 			}
 			for _, m := range c.Models() {
 				expect(t, m, test.want[m.ID])
+				if m.WindowUnconfirmed() != (m.ID == "idle") {
+					t.Errorf("%s has the warning %q", m.ID, m.Warning)
+				}
 			}
 		})
 	}

@@ -85,6 +85,10 @@ func (m *Model) Window() (tokens int, known bool) {
 	return m.ContextWindow, m.origin(windowField) != FromDefault
 }
 
+// WindowUnconfirmed reports that a local server had not loaded the model when
+// it was asked. Discover finds the real window once a request has loaded it.
+func (m *Model) WindowUnconfirmed() bool { return m.Warning == trainedWindowWarning }
+
 // Prices are US dollars for a million tokens. Nil is unknown.
 type Prices struct {
 	Input      *float64 `json:"input"`
