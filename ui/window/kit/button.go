@@ -19,6 +19,7 @@ type Button struct {
 
 	look                       Look
 	back, ring                 *canvas.Rectangle
+	row                        *fyne.Container
 	label                      *Text
 	icon                       *Icon
 	hovered, focused, disabled bool
@@ -43,8 +44,9 @@ func (b *Button) build(self fyne.Widget, name string, look Look, content Object,
 func labelled(label *Text, look Look, height, margin float32, onTap func()) *Button {
 	icon := NewIcon("", look.Ink)
 	icon.Hide()
-	b := Pressable(label.text, look, Sized(0, height, Pad(0, margin, Row(6, icon, label.In(look.Ink)))), onTap)
-	b.label, b.icon = label, icon
+	content := Row(6, icon, label.In(look.Ink))
+	b := Pressable(label.text, look, Sized(0, height, Pad(0, margin, content)), onTap)
+	b.label, b.icon, b.row = label, icon, content
 	return b
 }
 
@@ -76,6 +78,23 @@ func IconButton(name string, glyph Glyph, onTap func()) *Button {
 	return b
 }
 
+// NavLink leads to a section of the window.
+func NavLink(label string, glyph Glyph, onTap func()) *Button {
+	b := labelled(Body(label), Look{}, controlHeight, 10, onTap).With(glyph)
+	b.row.Layout = row{gap: 10}
+	b.SetCurrent(false)
+	return b
+}
+
+// SetCurrent marks a NavLink as the section in view.
+func (b *Button) SetCurrent(current bool) {
+	if current {
+		b.SetLook(Look{AccentSoft, AccentSoft, Clear, AccentInk})
+	} else {
+		b.SetLook(Look{Clear, Hover, Clear, Muted})
+	}
+}
+
 // With puts a glyph before the label.
 func (b *Button) With(glyph Glyph) *Button {
 	b.icon.Set(glyph, b.look.Ink)
@@ -85,8 +104,10 @@ func (b *Button) With(glyph Glyph) *Button {
 
 // SetLook repaints the button.
 func (b *Button) SetLook(look Look) {
-	b.look = look
-	b.paint()
+	if look != b.look {
+		b.look = look
+		b.paint()
+	}
 }
 
 // SetEnabled allows or refuses presses.
@@ -140,7 +161,7 @@ func (b *Button) TypedKey(e *fyne.KeyEvent) {
 }
 
 // FocusGained implements fyne.Focusable.
-func (b *Button) FocusGained() { b.focused = true; b.paint(); Reveal(b.back) }
+func (b *Button) FocusGained() { b.focused = true; b.paint(); Reveal(canvasOf(b.back), b.back) }
 
 // FocusLost implements fyne.Focusable.
 func (b *Button) FocusLost() { b.focused = false; b.paint() }

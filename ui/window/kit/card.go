@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"fmt"
 	"hash/crc32"
 	"image/color"
 	"strings"
@@ -61,6 +62,7 @@ type Badge struct {
 }
 
 // NewBadge returns a badge, which is hidden while its text is empty.
+// A Faint one has no pill.
 func NewBadge(text string, tone Tone) *Badge {
 	b := &Badge{back: shape(Sunken, Clear, 9), text: newText("", 11, tone, false)}
 	b.root = Layers(b.back, Pad(1, 7, b.text))
@@ -72,6 +74,9 @@ func NewBadge(text string, tone Tone) *Badge {
 // Set changes the badge.
 func (b *Badge) Set(text string, tone Tone) {
 	b.back.FillColor = tone.soft()
+	if tone == Faint {
+		b.back.FillColor = Clear
+	}
 	b.text.Set(text).In(tone)
 	SetVisible(b, text != "")
 }
@@ -79,14 +84,14 @@ func (b *Badge) Set(text string, tone Tone) {
 // Dot is a small mark of state or of a chart's series.
 func Dot(tone Tone) Object { return Sized(8, 8, &canvas.Circle{FillColor: tone}) }
 
-// Avatar stands for something by its first letter, in a colour that its seed always gets.
-func Avatar(name, seed string, size float32) Object {
+// Avatar stands for something by its first letter, in a colour that its name always gets.
+func Avatar(name string, size float32) Object {
 	hues := [...]color.NRGBA{
 		{79, 99, 214, 255}, {13, 140, 128, 255}, {196, 98, 30, 255}, {139, 82, 204, 255},
-		{30, 126, 194, 255}, {194, 64, 118, 255}, {62, 140, 70, 255}, {88, 101, 128, 255},
+		{30, 126, 194, 255}, {194, 64, 118, 255}, {62, 140, 70, 255},
 	}
 	letter, _ := cutRunes(strings.ToUpper(name), 1)
-	hue := hues[crc32.ChecksumIEEE([]byte(seed))%uint32(len(hues))]
+	hue := hues[crc32.ChecksumIEEE([]byte(strings.ToLower(name)))%uint32(len(hues))]
 	return Sized(size, size, shape(hue, Clear, size/4), Middle(newText(letter, round(size*0.44), OnAccent, true).Centred()))
 }
 
@@ -153,4 +158,17 @@ func (p *Progress) Say(text string) {
 	} else {
 		p.dots.Start()
 	}
+}
+
+// Steps shows how far along a sequence the user is. The first step is 0.
+func Steps(current, total int) Object {
+	marks := Row(4)
+	for i := range total {
+		tone := Outline
+		if i <= current {
+			tone = Accent
+		}
+		marks.Objects = append(marks.Objects, Sized(20, 4, shape(tone, Clear, 2)))
+	}
+	return Column(6, Small(fmt.Sprintf("Step %d of %d", current+1, total)).Right(), marks)
 }

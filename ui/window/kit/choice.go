@@ -25,6 +25,9 @@ func NewSwitch(name string, on bool, onChange func(on bool)) *Switch {
 	return s
 }
 
+// On reports the position.
+func (s *Switch) On() bool { return s.on }
+
 // Set moves the switch without calling OnChange.
 func (s *Switch) Set(on bool) {
 	s.on = on
@@ -87,23 +90,33 @@ func (s *Select) open() {
 	s.ShowMenu(items...)
 }
 
-// Segments shows a few options side by side, the first one chosen at the start.
-func Segments(onChange func(index int), labels ...string) Object {
-	buttons := make([]Object, len(labels))
-	mark := func(chosen int) {
-		for i, o := range buttons {
-			look := Look{Clear, Hover, Clear, Muted}
-			if i == chosen {
-				look = Look{Surface, Surface, Outline, Ink}
-			}
-			o.(*Button).SetLook(look)
-		}
-	}
+// Segmented shows a few options side by side.
+type Segmented struct {
+	composite
+	buttons []Object
+}
+
+// Segments returns a Segmented with its first option chosen.
+func Segments(onChange func(index int), labels ...string) *Segmented {
+	s := &Segmented{}
 	for i, label := range labels {
-		buttons[i] = labelled(Body(label), Look{}, controlHeight-6, 11, func() { mark(i); onChange(i) })
+		s.buttons = append(s.buttons, labelled(Body(label), Look{}, controlHeight-6, 11, func() { s.Set(i); onChange(i) }))
 	}
-	mark(0)
-	return Layers(shape(Sunken, Clear, controlRadius+2), Pad(3, 3, Row(2, buttons...)))
+	s.root = Layers(shape(Sunken, Clear, controlRadius+2), Pad(3, 3, Row(2, s.buttons...)))
+	s.ExtendBaseWidget(s)
+	s.Set(0)
+	return s
+}
+
+// Set marks an option without calling onChange.
+func (s *Segmented) Set(chosen int) {
+	for i, o := range s.buttons {
+		look := Look{Clear, Hover, Clear, Muted}
+		if i == chosen {
+			look = Look{Surface, Surface, Outline, Ink}
+		}
+		o.(*Button).SetLook(look)
+	}
 }
 
 // Disclosure hides content under a title. The content is built when first opened.

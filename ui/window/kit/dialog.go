@@ -9,7 +9,11 @@ type Dialog struct {
 	composite
 	// OnEnter runs when Enter is pressed outside a button, and OnClose however the dialog closes.
 	OnEnter, OnClose func()
-	canvas           fyne.Canvas
+	// OnEscape closes the dialog, unless it is replaced.
+	OnEscape func()
+	// Unsaved reports whether closing would lose the user's work.
+	Unsaved func() bool
+	canvas  fyne.Canvas
 }
 
 // ShowDialog opens a dialog of the given width. A body that is too tall scrolls.
@@ -20,6 +24,7 @@ func ShowDialog(c fyne.Canvas, width float32, title string, body Object, buttons
 // ShowSheet is ShowDialog for a body that has its own margins and scrolling.
 func ShowSheet(c fyne.Canvas, width float32, title string, body Object, buttons ...Object) *Dialog {
 	d := &Dialog{canvas: c}
+	d.OnEscape = d.Close
 	sheet := Layers(shape(Surface, Outline, 12), Column(0,
 		Inset(20, 22, 8, 22, Heading(title).Wrap()),
 		Grow(body),
@@ -46,7 +51,7 @@ func (d *Dialog) Tapped(*fyne.PointEvent) {}
 // Key handles Escape and Enter.
 func (d *Dialog) Key(e *fyne.KeyEvent) {
 	if e.Name == fyne.KeyEscape {
-		d.Close()
+		d.OnEscape()
 	} else if IsEnter(e) && d.OnEnter != nil {
 		d.OnEnter()
 	}

@@ -33,16 +33,19 @@ func NewEntry(name, placeholder string) *Entry {
 // NewSecret returns a box that masks its text, with no way to reveal it.
 func NewSecret(name, placeholder string) *Entry {
 	e := NewEntry(name, placeholder)
-	e.Password, e.ActionItem = true, Layers(Pad(8, 0, Centre(NewIcon(Lock, Faint))))
+	e.Password, e.ActionItem = true, trailing(Lock)
 	return e
 }
 
 // NewSearch returns a box that filters a list.
 func NewSearch(placeholder string, onEdit func(string)) *Entry {
 	e := NewEntry("Search", placeholder)
-	e.OnEdit, e.ActionItem = onEdit, Layers(Pad(8, 0, Centre(NewIcon(Search, Faint))))
+	e.OnEdit, e.ActionItem = onEdit, trailing(Search)
 	return e
 }
+
+// trailing is a mark at the right end of a box.
+func trailing(glyph Glyph) Object { return Inset(0, 8, 0, 0, Row(0, Grow(), NewIcon(glyph, Faint))) }
 
 // NewArea returns a box of several lines.
 func NewArea(name, placeholder string, rows int) *Entry {
@@ -81,7 +84,7 @@ func (e *Entry) AcceptsTab() bool { return false }
 // FocusGained implements fyne.Focusable.
 func (e *Entry) FocusGained() {
 	e.Entry.FocusGained()
-	Reveal(e)
+	Reveal(canvasOf(e), e)
 }
 
 // FocusLost implements fyne.Focusable.

@@ -55,11 +55,12 @@ func (w *wheel) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRe
 func (w *wheel) Scrolled(e *fyne.ScrollEvent)        { w.view.Scrolled(e) }
 
 // Reveal scrolls until target can be seen.
-func Reveal(target Object) {
-	if c := canvasOf(target); c != nil {
-		for _, root := range roots(c) {
-			reveal(root, target)
-		}
+func Reveal(c fyne.Canvas, target Object) {
+	if c == nil {
+		return // it has not been drawn yet
+	}
+	for _, root := range roots(c) {
+		reveal(root, target)
 	}
 }
 

@@ -1,0 +1,140 @@
+// Package tray shows Patchbay in the system tray. It holds no state of its own:
+// the menu is drawn from the Service, and a click calls the operation that the
+// command line would.
+package tray
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os/exec"
+	"strings"
+	"time"
+
+	"fyne.io/systray"
+
+	"patchbay/app"
+	"patchbay/app/autostart"
+	"patchbay/app/shim"
+	"patchbay/app/solo"
+	"patchbay/assets"
+)
+
+const (
+	// redrawGap lets a burst of requests count as one change.
+	redrawGap   = 100 * time.Millisecond
+	notifyLimit = 5 * time.Second
+)
+
+// tray belongs to the goroutine in follow.
+type tray struct {
+	ctx     context.Context
+	quit    context.CancelFunc
+	service *app.Service
+	desktop desktop
+	menu    menu
+	shown   view
+	alarms  alarms
+	leaving bool // quit once no request is running
+}
+
+// Run shows the icon until the user quits or ctx ends. It must be called on the
+// main goroutine. Unless Patchbay was started in the background, it also opens
+// the window if there is nothing set up yet, or no tray to show the icon in.
+func Run(ctx context.Context, service *app.Service, background bool) error {
+	t := &tray{service: service, menu: menu{clicks: make(chan *line, 8)}}
+	t.ctx, t.quit = context.WithCancel(ctx)
+	defer t.quit()
+	first := t.view(t.facts())
+	t.desktop = openDesktop(first)
+	if !background && (len(service.Current().Settings.Gateways) == 0 || !t.desktop.hasTray()) {
+		t.openWindow()
+	}
+	systray.Run(func() {
+		t.draw()
+		go t.follow()
+	}, nil)
+	return nil
+}
+
+func (t *tray) follow() {
+	defer systray.Quit()
+	var gap <-chan time.Time
+	changed := t.service.Changed()
+	for {
+		select {
+		case <-changed:
+			changed, gap = nil, time.After(redrawGap)
+		case <-gap:
+			changed = t.service.Changed()
+			continue
+		case clicked := <-t.menu.clicks:
+			clicked.press()
+		case <-systray.TrayOpenedCh:
+		case <-t.ctx.Done():
+			_ = solo.Ask(string(t.service.Home), solo.Close) // fails only if no window ever opened
+			return
+		}
+		t.draw()
+	}
+}
+
+func (t *tray) facts() facts {
+	f := facts{state: t.service.Current(), status: t.service.Status(), login: autostart.Enabled(), leaving: t.leaving}
+	if codex, err := t.service.Codex(); err == nil {
+		f.codex, _ = codex.Status() // Configure Codex reports what is wrong with the file
+	}
+	return f
+}
+
+func (t *tray) draw() {
+	f := t.facts()
+	if t.leaving && f.status.Streams == 0 {
+		t.quit()
+	}
+	if !t.desktop.alive() {
+		return
+	}
+	next := t.view(f)
+	if next.icon != t.shown.icon || next.tooltip != t.shown.tooltip {
+		drawIcon(next)
+	}
+	t.menu.draw(next.items)
+	t.shown = next
+	for _, problem := range t.alarms.fresh(f.status.Problems) {
+		t.notify(headline(problem), problem.Text)
+	}
+}
+
+func drawIcon(v view) {
+	template, _ := assets.Tray.ReadFile("tray/" + string(v.icon) + "-template.png")
+	coloured, _ := assets.Tray.ReadFile("tray/" + string(v.icon) + iconSuffix)
+	systray.SetTemplateIcon(template, coloured)
+	systray.SetTooltip(v.tooltip)
+}
+
+// notify may be called from any goroutine, and does not wait.
+func (t *tray) notify(title, body string) {
+	go func() {
+		ctx, cancel := context.WithTimeout(t.ctx, notifyLimit)
+		defer cancel()
+		if err := t.desktop.notify(ctx, title, body); err != nil {
+			log.Printf("%s: %s", title, body)
+		}
+	}()
+}
+
+// openWindow starts `patchbay window`, which raises the open window if there is one.
+func (t *tray) openWindow() {
+	cmd := exec.Command(shim.Executable(), "window")
+	go func() {
+		if _, err := cmd.Output(); err != nil {
+			reason := err.Error()
+			if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+				reason, _, _ = strings.Cut(string(exit.Stderr), "\n")
+			}
+			t.notify("Patchbay's window closed unexpectedly", fmt.Sprintf("%s. The proxy is still running.", strings.TrimRight(reason, ".")))
+		}
+	}()
+}

@@ -1,0 +1,280 @@
+package window
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/test"
+	"github.com/zalando/go-keyring"
+
+	"patchbay/app"
+	"patchbay/app/settings"
+	"patchbay/proxy/catalog"
+	"patchbay/proxy/proxytest"
+	"patchbay/ui/window/kit"
+)
+
+const (
+	testKey = "sk-scripted-0123456789abcdef"
+	// patience bounds every wait. It is long because it only matters on failure.
+	patience = 15 * time.Second
+)
+
+// user drives a window on a scratch installation. The test's goroutine is the UI thread.
+type user struct {
+	testing.TB
+	*window
+	install *app.App
+	queue   chan func()
+	closed  bool
+}
+
+func newUser(t testing.TB) *user {
+	dir := t.TempDir()
+	for name, value := range map[string]string{
+		"HOME": dir, "USERPROFILE": dir, "XDG_CONFIG_HOME": filepath.Join(dir, ".config"), "CODEX_HOME": filepath.Join(dir, ".codex"),
+		"DBUS_SESSION_BUS_ADDRESS": "unix:path=" + filepath.Join(dir, "no-bus"),
+	} {
+		t.Setenv(name, value)
+	}
+	if os.Getenv(screenshotsVariable) == "" {
+		t.Setenv("PATH", dir) // the checkup must not find a real Codex
+	}
+	keyring.MockInit()
+	u := &user{TB: t, install: app.New(settings.Home(filepath.Join(dir, ".config", "patchbay"))), queue: make(chan func(), 1024)}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	u.check(err)
+	u.check(listener.Close())
+	u.must(u.install.Set(t.Context(), "listen", listener.Addr().String()))
+	return u
+}
+
+func (u *user) check(err error) {
+	u.Helper()
+	if err != nil {
+		u.Fatal(err)
+	}
+}
+
+func (u *user) must(_ app.Notes, err error) {
+	u.Helper()
+	u.check(err)
+}
+
+// launch opens the window. It looks for local servers at the given addresses only.
+func (u *user) launch(nearby ...catalog.LocalServer) *user {
+	ctx, cancel := context.WithCancel(context.Background())
+	u.window = newWindow(ctx, u.install, test.NewTempApp(u.TB), func(f func()) {
+		select {
+		case u.queue <- f:
+		case <-ctx.Done():
+		}
+	}, nearby)
+	u.native.SetOnClosed(func() { u.closed = true })
+	u.Cleanup(func() {
+		u.idle()
+		cancel()
+	})
+	u.until("the first status", func() bool { return u.heard })
+	return u
+}
+
+// addGateway starts a scripted gateway and adds it as the command line would.
+func (u *user) addGateway(name string, g *proxytest.Gateway) *proxytest.Gateway {
+	return u.addPreset(name, "", g)
+}
+
+func (u *user) addPreset(name, preset string, g *proxytest.Gateway) *proxytest.Gateway {
+	u.Helper()
+	g.Key = testKey
+	proxytest.Start(u.TB, g)
+	u.must(u.install.AddGateway(u.Context(), settings.Gateway{Name: name, Preset: preset, URL: g.URL, Protocol: "chat"}, app.Secrets{Key: testKey}))
+	return g
+}
+
+func (u *user) startService() {
+	service, err := u.install.Start(false)
+	u.check(err)
+	u.Cleanup(func() { service.Stop(context.Background()) })
+}
+
+// send makes a request through the proxy, as Codex would, and reads the whole answer.
+func (u *user) send(model string) {
+	token, _ := u.install.Home.Token()
+	body := fmt.Sprintf(`{"model":%q,"input":"hello","stream":true}`, model)
+	request, _ := http.NewRequestWithContext(u.Context(), http.MethodPost, "http://"+u.stored().Listen+"/v1/responses", strings.NewReader(body))
+	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Content-Type", "application/json")
+	if response, err := http.DefaultClient.Do(request); err == nil {
+		_, _ = io.Copy(io.Discard, response.Body)
+		response.Body.Close()
+	}
+}
+
+func (u *user) stored() *settings.Settings { return u.install.State().Settings }
+
+// until runs the UI thread until ready returns true.
+func (u *user) until(what string, ready func() bool) {
+	u.Helper()
+	for deadline := time.After(patience); !ready(); {
+		select {
+		case f := <-u.queue:
+			f()
+		case <-time.After(20 * time.Millisecond):
+		case <-deadline:
+			u.Fatalf("timed out waiting for %s; the window says:\n%s", what, u.text())
+		}
+	}
+}
+
+// idle waits for saves and jobs to end.
+func (u *user) idle() {
+	u.Helper()
+	u.until("work to end", func() bool { return !u.saving && len(u.jobs) == 0 && len(u.queue) == 0 })
+}
+
+// walk visits what is visible under o, with each object's position in the window.
+func walk(o kit.Object, at fyne.Position, visit func(kit.Object, fyne.Position)) {
+	if !o.Visible() {
+		return
+	}
+	at = at.Add(o.Position())
+	visit(o, at)
+	var children []kit.Object
+	switch o := o.(type) {
+	case *fyne.Container:
+		children = o.Objects
+	case fyne.Widget:
+		children = test.WidgetRenderer(o).Objects()
+	}
+	for _, child := range children {
+		walk(child, at, visit)
+	}
+}
+
+// front is the dialog or menu on top, or else the page.
+func (u *user) front() kit.Object {
+	if top := u.canvas.Overlays().Top(); top != nil {
+		return top
+	}
+	return u.canvas.Content()
+}
+
+func (u *user) text() string {
+	var all []string
+	walk(u.front(), fyne.Position{}, func(o kit.Object, _ fyne.Position) {
+		switch o := o.(type) {
+		case *kit.Text:
+			all = append(all, o.String())
+		case *kit.Entry:
+			all = append(all, o.Text, o.PlaceHolder)
+		}
+	})
+	return strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == "" }), " | ")
+}
+
+func (u *user) sees(texts ...string) {
+	u.Helper()
+	for _, text := range texts {
+		u.until(fmt.Sprintf("%q to show", text), func() bool { return strings.Contains(u.text(), text) })
+	}
+}
+
+func (u *user) seesNo(text string) {
+	u.Helper()
+	u.until(fmt.Sprintf("%q to go", text), func() bool { return !strings.Contains(u.text(), text) })
+}
+
+func nameOf(o kit.Object) string {
+	switch o := o.(type) {
+	case *kit.Button:
+		return o.Name
+	case *kit.Switch:
+		return o.Name
+	case *kit.Select:
+		return o.Name
+	case *kit.Entry:
+		return o.Name
+	}
+	return ""
+}
+
+// find waits for the first control with that name.
+func (u *user) find(name string) (found kit.Object) {
+	u.Helper()
+	u.until(fmt.Sprintf("a control named %q", name), func() bool {
+		walk(u.front(), fyne.Position{}, func(o kit.Object, _ fyne.Position) {
+			if found == nil && nameOf(o) == name {
+				found = o
+			}
+		})
+		return found != nil
+	})
+	return found
+}
+
+// click scrolls to a control and taps the canvas there, so one that is covered or clipped fails.
+func (u *user) click(names ...string) {
+	u.Helper()
+	for _, name := range names {
+		u.clickOn(u.find(name))
+	}
+}
+
+func (u *user) clickOn(target kit.Object) {
+	kit.Reveal(u.canvas, target)
+	at := u.toolkit.Driver().AbsolutePositionForObject(target)
+	test.TapCanvas(u.canvas, at.AddXY(target.Size().Width/2, target.Size().Height/2))
+}
+
+// clickText clicks the words in a table's row or in a menu.
+func (u *user) clickText(text string) {
+	u.Helper()
+	var found kit.Object
+	u.until(fmt.Sprintf("the words %q", text), func() bool {
+		walk(u.front(), fyne.Position{}, func(o kit.Object, _ fyne.Position) {
+			if words, ok := o.(*canvas.Text); ok && found == nil && words.Text == text {
+				found = o
+			}
+		})
+		return found != nil
+	})
+	u.clickOn(found)
+}
+
+func (u *user) choose(selectName, label string) {
+	u.Helper()
+	u.click(selectName)
+	u.clickText(label)
+}
+
+// fill replaces a box's text, and leaves the cursor in it.
+func (u *user) fill(name, text string) {
+	u.Helper()
+	entry := u.find(name).(*kit.Entry)
+	u.canvas.Focus(entry)
+	entry.SetText(text)
+}
+
+// press sends a key where the desktop driver would.
+func (u *user) press(key fyne.KeyName) {
+	event := &fyne.KeyEvent{Name: key}
+	if focused := u.canvas.Focused(); focused != nil {
+		focused.TypedKey(event)
+		return
+	}
+	u.canvas.OnTypedKey()(event)
+}
+
+func (u *user) resize(width, height float32) { u.native.Resize(fyne.NewSize(width, height)) }

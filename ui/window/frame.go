@@ -1,0 +1,82 @@
+package window
+
+import (
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+
+	"patchbay/assets"
+	"patchbay/ui/window/kit"
+)
+
+const (
+	pageWidth  = 820
+	pageMargin = 28
+	sectionGap = 20
+)
+
+func withMargins(top, bottom float32, o kit.Object) kit.Object {
+	return kit.Inset(top, pageMargin, bottom, pageMargin, kit.Narrow(pageWidth, o))
+}
+
+// scrollingPage keeps head in view while the sections scroll.
+func scrollingPage(head kit.Object, sections ...kit.Object) kit.Object {
+	return kit.Column(0, head, kit.Grow(kit.Scroll(withMargins(2, pageMargin, kit.Column(sectionGap, sections...)))))
+}
+
+// fixedPage is for a body that scrolls by itself.
+func fixedPage(head, body kit.Object) kit.Object {
+	return kit.Column(0, head, kit.Grow(withMargins(2, 12, body)))
+}
+
+func withFooter(body kit.Object, buttons ...kit.Object) kit.Object {
+	return kit.Column(0, kit.Grow(body), kit.Rule(), withMargins(12, 12, kit.Row(8, buttons...)))
+}
+
+func pageHead(title string, actions ...kit.Object) kit.Object {
+	return withMargins(22, 14, kit.Sized(0, 36, kit.Row(8, append([]kit.Object{kit.Grow(kit.Title(title))}, actions...)...)))
+}
+
+func subpageHead(back func(), title *kit.Text, detail string, actions ...kit.Object) kit.Object {
+	lead := []kit.Object{kit.IconButton("Back", kit.Back, back), kit.Grow(kit.Column(0, title, kit.Small(detail)))}
+	return withMargins(18, 12, kit.Row(8, append(lead, actions...)...))
+}
+
+// footBanner sits under the page, where it moves nothing that the user is about to click.
+func footBanner(banner kit.Object) kit.Object {
+	return kit.Column(0, kit.Rule(), withMargins(12, 12, banner))
+}
+
+func errorBanner(message string, actions ...kit.Object) kit.Object {
+	return kit.Banner(kit.Failed, kit.Bad, sentence(message), actions...)
+}
+
+// warningBanner returns nil if there is no message.
+func warningBanner(message string, actions ...kit.Object) kit.Object {
+	if message == "" {
+		return nil
+	}
+	return kit.Banner(kit.Alert, kit.Warn, message, actions...)
+}
+
+func logo(size float32) kit.Object {
+	return kit.Sized(size, size, canvas.NewImageFromResource(fyne.NewStaticResource("icon.png", assets.Icon)))
+}
+
+type menuItem struct {
+	label   string
+	enabled bool
+	action  func()
+}
+
+// moreButton holds the rarer actions. It asks for them when it is pressed.
+func moreButton(name string, items func() []menuItem) kit.Object {
+	var button *kit.Button
+	button = kit.IconButton(name, kit.More, func() {
+		var all []*fyne.MenuItem
+		for _, item := range items() {
+			all = append(all, &fyne.MenuItem{Label: item.label, Disabled: !item.enabled, Action: item.action})
+		}
+		button.ShowMenu(all...)
+	})
+	return button
+}

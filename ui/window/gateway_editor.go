@@ -1,0 +1,73 @@
+package window
+
+import (
+	"context"
+
+	"patchbay/app"
+	"patchbay/app/settings"
+	"patchbay/proxy/profile"
+	"patchbay/ui/window/kit"
+)
+
+// gatewayEditor changes one gateway. Its fields depend on each other, so they are saved together.
+type gatewayEditor struct {
+	*gatewayForm
+	learned *kit.Slot
+	saving  *kit.Progress
+	submit  *kit.Button
+}
+
+func (w *window) gatewayEditor(g *settings.Gateway) page {
+	p := &gatewayEditor{gatewayForm: w.newGatewayForm(*g), learned: kit.NewSlot(), saving: kit.NewProgress(nil)}
+	p.submit = kit.Primary("Save", p.onSave)
+	back := func() { w.open(w.gateways()) }
+	body := scrollingPage(subpageHead(back, kit.Title(g.Name), presetName(g)),
+		p.failure,
+		kit.Card(p.nameField(), p.urlField(), p.keyField()),
+		p.learned,
+		kit.Column(8, p.fold("Advanced"), kit.NewDisclosure("Quirks for all its models", p.quirks)))
+	return page{
+		section: gatewaysSection,
+		view:    withFooter(body, kit.Grow(p.saving), kit.Secondary("Cancel", back), p.submit),
+		update:  p.update,
+		unsaved: p.unsaved,
+		enter:   func() { p.submit.Tapped(nil) },
+		escape:  back,
+	}
+}
+
+func presetName(g *settings.Gateway) string {
+	if preset := g.FindPreset(); preset != nil {
+		return preset.Name
+	}
+	return "Custom gateway"
+}
+
+func (p *gatewayEditor) update() {
+	if g := p.state.Settings.Find(p.gateway.Name); g != nil {
+		p.gateway = *g
+		p.follow()
+	}
+	name := p.gateway.Name
+	p.drawLessons(p.learned, func(l profile.Lesson) bool { return l.Gateway == name })
+}
+
+func (p *gatewayEditor) onSave() {
+	changes, ok := p.draft()
+	if !ok {
+		return
+	}
+	name := p.gateway.Name
+	p.submit.Disable()
+	p.saving.Say("Saving")
+	p.save(func(ctx context.Context) (app.Notes, error) {
+		return p.app.EditGateway(ctx, name, changes.secrets, changes.apply)
+	}, func(err error) {
+		p.submit.Enable()
+		p.saving.Say("")
+		if p.blame(err); err == nil {
+			p.show(p.gateways())
+			p.toast("Saved")
+		}
+	})
+}
