@@ -1,0 +1,152 @@
+//go:build linux
+
+package main
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"patchbay/proxy/proxytest"
+)
+
+type workload struct {
+	name              string
+	input, tools      []string // as JSON
+	plain             bool     // not streamed
+	reply             proxytest.Reply
+	pace              time.Duration
+	requests, clients int // in a round
+}
+
+func (w workload) body(model string) []byte {
+	return fmt.Appendf(nil, `{"model":%q,"stream":%t,"input":[%s],"tools":[%s],"tool_choice":"auto","parallel_tool_calls":true,`+
+		`"reasoning":{"summary":"auto"},"store":false,"include":["reasoning.encrypted_content"],"prompt_cache_key":"bench"}`,
+		model, !w.plain, strings.Join(w.input, ","), strings.Join(append(tools("tool", 16), w.tools...), ","))
+}
+
+func workloads(scale int) ([]workload, error) {
+	code, err := goSource()
+	if err != nil {
+		return nil, err
+	}
+	const kb, mb = 1 << 10, 1 << 20
+	thread := func(size int) []string { return history(code, size*scale) }
+	words := func(chunks int) string { return strings.Repeat("the word", chunks*scale) }
+	first, short := thread(40*kb), proxytest.Reply{Text: words(50)}
+	calling := func(name, field, text string) proxytest.Reply {
+		return proxytest.Calling(name, `{"`+field+`":`+quote(text)+`}`)
+	}
+	cjk := &corpus{text: strings.Repeat("配置文件\t\"路径\" C:\\用户\\データ 😀 한국어\r\n", 1000)}
+	return []workload{
+		{name: "first turn, 60 KB, 50 chunks", input: first, reply: short, requests: 50},
+		{name: "thread of 1 MB", input: thread(mb), reply: short, requests: 20},
+		{name: "thread of 4 MB", input: thread(4 * mb), reply: short, requests: 8},
+		{name: "8 MB of screenshots", input: append(thread(40*kb), screenshots(8*scale)...), reply: short, requests: 5},
+		{name: "5,000 chunks at once", input: first, reply: proxytest.Reply{Text: words(5000)}, requests: 5},
+		{name: "300 chunks, 1 ms apart", input: first, reply: proxytest.Reply{Text: words(300)}, pace: time.Millisecond, requests: 2},
+		{name: "32 clients, 300 KB each", input: thread(280 * kb), reply: short, requests: 128, clients: 32},
+		{name: "5,000 reasoning chunks", input: first, reply: proxytest.Reply{Reasoning: words(5000), Text: "Done."}, requests: 5},
+		{name: "5,000 tool-call chunks", input: first, reply: calling("tool_0", "query", words(5000)), requests: 5},
+		{name: "wide: 500 MCP tools", input: first, tools: namespace(500 * scale), reply: short, requests: 20},
+		{name: "wide: 1 MB of CJK and escapes", input: history(cjk, mb*scale), reply: short, requests: 20},
+		{name: "wide: 1 MB patch in 8-byte pieces", input: first, tools: []string{patchTool}, reply: calling("apply_patch", "input", "*** Begin Patch\n"+code.next(mb*scale)), requests: 1},
+		{name: "wide: 1 MB thread, not streamed", input: thread(mb), plain: true, reply: short, requests: 20},
+		{name: "wide: 1 MB thread, compaction", input: append(thread(mb), `{"type":"compaction_trigger"}`), reply: short, requests: 20},
+	}, nil
+}
+
+// corpus hands out stretches of text, round and round.
+type corpus struct {
+	text string
+	at   int
+}
+
+// goSource is real code that no test was tuned to.
+func goSource() (*corpus, error) {
+	root, err := exec.Command("go", "env", "GOROOT").Output()
+	if err != nil {
+		return nil, err
+	}
+	files, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "src/net/http/*.go"))
+	var text strings.Builder
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		text.Write(source)
+	}
+	return &corpus{text: text.String()}, nil
+}
+
+func (c *corpus) next(size int) string {
+	var out strings.Builder
+	for out.Len() < size {
+		n := min(size-out.Len(), len(c.text)-c.at)
+		out.WriteString(c.text[c.at : c.at+n])
+		c.at = (c.at + n) % len(c.text)
+	}
+	return strings.ToValidUTF8(out.String(), "")
+}
+
+func quote(text string) string {
+	quoted, _ := jsontext.AppendQuote(nil, text)
+	return string(quoted)
+}
+
+func message(role, partType, text string) string {
+	return fmt.Sprintf(`{"type":"message","role":%q,"content":[{"type":%q,"text":%s}]}`, role, partType, quote(text))
+}
+
+func step(id, output string) []string {
+	return []string{
+		message("assistant", "output_text", "I will read the next part of the file."),
+		fmt.Sprintf(`{"type":"function_call","call_id":%q,"name":"tool_0","arguments":%s}`, id, quote(`{"query":"sed -n 1,200p server.go"}`)),
+		fmt.Sprintf(`{"type":"function_call_output","call_id":%q,"output":%s}`, id, output),
+	}
+}
+
+// history is a prompt and a task, then calls whose results hold from 1 to 15 KB of text.
+func history(text *corpus, size int) []string {
+	items := []string{message("developer", "input_text", text.next(36<<10)), message("user", "input_text", "Find the fault in the server.")}
+	random := rand.New(rand.NewPCG(1, 2))
+	for size -= 40 << 10; size > 0; {
+		more := step(fmt.Sprint("call_", len(items)), quote(text.next(1000+random.IntN(14000))))
+		items, size = append(items, more...), size-len(strings.Join(more, ","))
+	}
+	return items
+}
+
+func screenshots(count int) (items []string) {
+	pixels, random := make([]byte, 3<<18), rand.NewChaCha8([32]byte{})
+	for i := range count {
+		_, _ = random.Read(pixels)
+		url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(append([]byte("\x89PNG\r\n\x1a\n"), pixels...))
+		items = append(items, step(fmt.Sprint("image_", i), `[{"type":"input_image","image_url":"`+url+`"}]`)...)
+	}
+	return items
+}
+
+const patchTool = `{"type":"custom","name":"apply_patch","description":"Edit files.","format":{"type":"grammar","syntax":"lark","definition":"start: /.+/"}}`
+
+func tools(prefix string, count int) (declared []string) {
+	about := strings.Repeat("Looks things up in the project. ", 8)
+	for i := range count {
+		declared = append(declared, fmt.Sprintf(`{"type":"function","name":"%s_%d","description":%q,"strict":false,"parameters":{"type":"object","properties":{`+
+			`"query":{"type":"string","description":%[3]q},"limit":{"type":"number","description":%[3]q},"paths":{"type":"array","items":{"type":"string"},"description":%[3]q}},`+
+			`"required":["query"],"additionalProperties":false}}`, prefix, i, about))
+	}
+	return declared
+}
+
+func namespace(count int) []string {
+	return []string{`{"type":"namespace","name":"mcp__server","description":"A server.","tools":[` + strings.Join(tools("operation", count), ",") + `]}`}
+}
