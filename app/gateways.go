@@ -16,7 +16,7 @@ import (
 )
 
 // brieflyAsk is how long a command waits for a list that it can do without.
-const brieflyAsk = 3 * time.Second
+const brieflyAsk = 2 * time.Second
 
 // AddGateway saves a new gateway with its secrets, then asks it for its models
 // and chooses one. A gateway that does not answer is only a note. The first

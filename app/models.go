@@ -55,15 +55,6 @@ func (a *App) unpinCodex() (notes Notes) {
 	return notes
 }
 
-// known finds a model that is listed or was added by hand.
-func (s *State) known(g *settings.Gateway, id string) *catalog.Model {
-	models := s.Catalog.Models()
-	if i := slices.IndexFunc(models, func(m *catalog.Model) bool { return m.Gateway == g.Name && m.ID == id }); i >= 0 {
-		return models[i]
-	}
-	return nil
-}
-
 // Model finds a model by its slug, or the active one by "patchbay".
 func (s *State) Model(slug string) (*catalog.Model, error) {
 	if slug == catalog.ActiveSlug {
@@ -74,7 +65,7 @@ func (s *State) Model(slug string) (*catalog.Model, error) {
 	if err != nil {
 		return nil, s.suggest(err, slug)
 	}
-	if m := s.known(g, id); m != nil {
+	if m := s.bySlug[g.Slug(id)]; m != nil {
 		return m, nil
 	}
 	return nil, s.suggest(fmt.Errorf("%s has no model %q", g.Name, id), slug)
@@ -98,12 +89,12 @@ func (a *App) vet(ctx context.Context, slug string) (notes Notes, err error) {
 	if err != nil {
 		return nil, state.suggest(err, slug)
 	}
-	if state.known(g, id) != nil {
+	if state.bySlug[g.Slug(id)] != nil {
 		return nil, nil
 	}
 	if last := state.Discoveries[g.Name]; last.Error == "" {
 		a.discoverBriefly(ctx, g) // the model may be newer than the list
-		if state = a.State(); state.known(g, id) != nil {
+		if state = a.State(); state.bySlug[g.Slug(id)] != nil {
 			return nil, nil
 		}
 	}
@@ -199,7 +190,7 @@ func (a *App) ResetModel(slug string, fields ...string) error {
 // AddModel adds a model by hand. One that is listed already is put in the picker.
 func (a *App) AddModel(slug string) error {
 	return a.editModel(slug, func(s *settings.Settings, g *settings.Gateway, id string) error {
-		m, edits := a.stateOf(s).known(g, id), g.Edits(id)
+		m, edits := a.stateOf(s).bySlug[g.Slug(id)], g.Edits(id)
 		if m != nil && !m.Visible() {
 			edits["visibility"] = "list"
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"patchbay/app/settings"
+	"patchbay/proxy/catalog"
 	"patchbay/proxy/record"
 )
 
@@ -14,6 +15,8 @@ import (
 const (
 	listLifetime   = 10 * time.Minute
 	outageLifetime = 5 * time.Second // a local server often starts after Patchbay
+	// hurryPace keeps a server that never tells its running window from being asked at every request.
+	hurryPace = time.Minute
 )
 
 // refresher decides when to ask each gateway for its models.
@@ -21,12 +24,30 @@ type refresher struct {
 	due atomic.Int64 // Unix time at which the first list expires
 
 	mu       sync.Mutex
-	attempts map[string]*attempt // by gateway
+	attempts map[string]*attempt  // by gateway
+	hurried  map[string]time.Time // by slug
 }
 
 type attempt struct {
-	setup   string
-	expires time.Time // zero while it runs
+	setup    string
+	expires  time.Time // zero while it runs
+	outdated bool      // to be repeated as soon as it has ended
+}
+
+func (a *attempt) isOver() bool {
+	return !a.expires.IsZero() && (a.outdated || time.Now().After(a.expires))
+}
+
+// confirmWindow asks a local server again while a model is loaded, since only
+// then does it tell the window that it really runs.
+func (s *Service) confirmWindow(m *catalog.Model) {
+	r := &s.refresher
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if last := r.attempts[m.Gateway]; last != nil && time.Since(r.hurried[m.Slug]) > hurryPace {
+		last.outdated, r.hurried[m.Slug] = true, time.Now()
+		poke(s.wake)
+	}
 }
 
 func (r *refresher) isDue() bool { return time.Now().UnixMilli() >= r.due.Load() }
@@ -41,7 +62,7 @@ func (s *Service) refresh(ctx context.Context) {
 	for _, g := range s.state.Load().Settings.Gateways {
 		last := r.attempts[g.Name]
 		switch {
-		case last == nil || last.setup != setupOf(g) || !last.expires.IsZero() && time.Now().After(last.expires):
+		case last == nil || last.setup != setupOf(g) || last.isOver():
 			last = &attempt{setup: setupOf(g)}
 			s.workers.Go(func() { s.rediscover(ctx, g, last) })
 		case !last.expires.IsZero() && last.expires.Before(due):
@@ -66,5 +87,8 @@ func (s *Service) rediscover(ctx context.Context, g *settings.Gateway, try *atte
 	defer s.refresher.mu.Unlock()
 	try.expires = time.Now().Add(lifetime)
 	s.refresher.due.Store(min(s.refresher.due.Load(), try.expires.UnixMilli()))
+	if try.outdated {
+		poke(s.wake)
+	}
 	s.idle.touch()
 }

@@ -87,6 +87,7 @@ func (a *App) newService(claim *instance.Claim, token string) *Service {
 		changed: make(chan struct{}, 1), wake: make(chan struct{}, 1), relisten: time.NewTimer(time.Hour),
 	}
 	s.relisten.Stop()
+	s.refresher.hurried = map[string]time.Time{}
 	s.patience, s.losePatience = context.WithCancel(context.Background())
 	s.logFile = newLogFile(a.LogFile(), func(err error) { s.noteProblem(logging, err) })
 	s.log = slog.New(slog.NewTextHandler(s.logFile, nil))

@@ -20,6 +20,7 @@ type State struct {
 	Lessons     []profile.Lesson     // those that have not expired
 
 	gateways map[string]*gateway.Gateway
+	bySlug   map[string]*catalog.Model // those that are listed or were added by hand
 }
 
 // State reads the home folder. It touches neither keychain nor network.
@@ -54,6 +55,10 @@ func (a *App) stateOf(s *settings.Settings) *State {
 		input.Active = g.Slug(g.Model)
 	}
 	state.Catalog = catalog.Build(input)
+	state.bySlug = map[string]*catalog.Model{}
+	for _, m := range state.Catalog.Models() {
+		state.bySlug[m.Slug] = m
+	}
 	return state
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"patchbay/app/activity"
 	"patchbay/app/usage"
 	"patchbay/proxy"
 	"patchbay/proxy/catalog"
@@ -47,7 +48,13 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) {
 
 func (s *Service) observe(r record.Record) {
 	s.board.Observe(r)
-	s.state.Load().charge(s.usage, r)
+	state := s.state.Load()
+	state.charge(s.usage, r)
+	if r.FirstToken > 0 || r.State == record.Completed {
+		if m := state.bySlug[activity.Model(r)]; m != nil && m.WindowUnconfirmed() {
+			s.confirmWindow(m)
+		}
+	}
 	s.notify()
 }
 
@@ -58,7 +65,7 @@ func (s *State) charge(recorder *usage.Recorder, r record.Record) {
 	}
 	var prices catalog.Prices
 	if r.Usage != nil {
-		if m, _, err := s.Catalog.Resolve(r.Gateway + "/" + r.Model); err == nil {
+		if m, _, err := s.Catalog.Resolve(activity.Model(r)); err == nil {
 			prices = m.Prices
 		}
 	}

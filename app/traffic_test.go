@@ -2,7 +2,9 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -149,4 +151,30 @@ func TestGatewayTestNeedsNoProxyAndCountsItsTokens(t *testing.T) {
 	if len(verdicts) < 2 || verdicts[0].Result != "pass" || a.Live(t.Context()).Status.Today.Requests == 0 {
 		t.Errorf("verdicts: %+v", verdicts)
 	}
+}
+
+func TestLocalWindowIsReadOnceTheModelIsLoaded(t *testing.T) {
+	model := listing("qwen")
+	model.Models[0].Window = 0
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/api/show":
+			fmt.Fprint(w, `{"model_info":{"qwen.context_length":131072}}`)
+		case r.URL.Path == "/api/ps" && len(model.Requests()) > 0:
+			fmt.Fprint(w, `{"models":[{"name":"qwen","model":"qwen","context_length":4096}]}`)
+		default:
+			model.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	a := newApp(t)
+	must(a.AddGateway(t.Context(), settings.Gateway{Name: "local", Preset: "ollama", URL: server.URL}, Secrets{}))
+	added := a.State().Discoveries["local"].At
+	s, _ := start(t, a)
+	eventually(t, "the first list", func() bool { return s.Current().Discoveries["local"].At.After(added) })
+	if idle := s.Current().Catalog.Active(); !idle.WindowUnconfirmed() {
+		t.Fatalf("before loading: %+v", idle)
+	}
+	textOf(turn(s))
+	eventually(t, "the running window", func() bool { return s.Current().Catalog.Active().ContextWindow == 4096 })
 }

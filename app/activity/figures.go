@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"patchbay/proxy/record"
 )
@@ -37,5 +38,5 @@ func CacheShare(r record.Record) (share float64, known bool) {
 
 // JSON returns the options with which records are read and written.
 func JSON() json.Options {
-	return json.JoinOptions(json.ExperimentalSupportFormatTag(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	return json.JoinOptions(jsonv1.FormatDurationAsNano(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 }

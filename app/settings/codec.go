@@ -9,6 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"patchbay/app/internal/datafile"
+	"patchbay/proxy/profile"
 )
 
 const heading = "# Patchbay's settings. A running Patchbay follows edits to this file.\n" +
@@ -22,8 +23,14 @@ func decode(path string, text []byte) (*Settings, error) {
 	if version, ok := top["version"]; ok && meta.PrimitiveDecode(version, &s.Version) == nil && s.Version > Version {
 		return nil, fmt.Errorf("%s %w", path, datafile.ErrNewer)
 	}
+	// People write a port as a number, and a switch as "on".
+	file := struct {
+		*Settings
+		Listen          any `toml:"listen"`
+		ShowCodexModels any `toml:"show_codex_models"`
+	}{s, s.Listen, false}
 	if err == nil {
-		meta, err = toml.Decode(string(text), s)
+		meta, err = toml.Decode(string(text), &file)
 	}
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, atLine(path, syntax.Position.Line, errors.New(syntax.Message))
@@ -32,6 +39,10 @@ func decode(path string, text []byte) (*Settings, error) {
 	}
 	if unknown := meta.Undecoded(); len(unknown) > 0 {
 		return nil, atLine(path, outline(text).lineOf("", unknown[0]), unknownSetting(unknown[0]))
+	}
+	s.Listen = fmt.Sprint(file.Listen)
+	if s.ShowCodexModels, err = profile.ParseBool(fmt.Sprint(file.ShowCodexModels)); err != nil {
+		return nil, atLine(path, outline(text).lineOf("", []string{"show_codex_models"}), err)
 	}
 	if err := s.Validate(); err != nil {
 		field, _ := errors.AsType[*FieldError](err)

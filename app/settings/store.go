@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +18,20 @@ const maxFileSize = 4 << 20
 
 // Load reads the settings file. A missing one gives the defaults.
 func (h Home) Load() (*Settings, error) {
-	s, _, err := load(h.File())
+	s, _, err := h.load()
 	return s, err
+}
+
+// load does not take an emptied file for a wish to start afresh: a failed save
+// looks the same, and the next change would overwrite the last good copy.
+func (h Home) load() (*Settings, []byte, error) {
+	s, text, err := load(h.File())
+	if err == nil && text != nil && len(bytes.TrimSpace(text)) == 0 {
+		if _, statErr := os.Stat(h.lastGoodFile()); statErr == nil {
+			return nil, nil, fmt.Errorf("%s is empty; copy %s over it, or delete it to start afresh", h.File(), h.lastGoodFile())
+		}
+	}
+	return s, text, err
 }
 
 // Current returns the settings in force, and never nil. While the file is
@@ -39,7 +52,7 @@ func (h Home) Current() (*Settings, error) {
 // validates the result and replaces the file. On any error nothing changes.
 func (h Home) Update(edit func(*Settings) error) error {
 	return datafile.Locked(h.File(), func() error {
-		s, old, err := load(h.File())
+		s, old, err := h.load()
 		if err != nil {
 			return err
 		}
@@ -67,7 +80,7 @@ func (h Home) Update(edit func(*Settings) error) error {
 // RememberGood keeps a copy of the settings file, if it is valid, for Current
 // to fall back on. The settings themselves are safe even if that fails.
 func (h Home) RememberGood() {
-	if _, text, err := load(h.File()); err == nil && len(text) > 0 {
+	if _, text, err := h.load(); err == nil && len(bytes.TrimSpace(text)) > 0 {
 		_ = datafile.WriteChanged(h.lastGoodFile(), text)
 	}
 }

@@ -73,6 +73,7 @@ func TestHandEditsReadLikeCleanOnes(t *testing.T) {
 		"CRLF and BOM": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":       must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
 		"no version":   strings.TrimSpace(strings.Replace(clean, "version = 1", "", 1)),
+		"bare values":  strings.NewReplacer(`"127.0.0.1:18788"`, `18788`, `models = true`, `models = "On"`).Replace(clean),
 		"as typed": strings.NewReplacer(`"127.0.0.1:18788"`, `"localhost:18788 "`, `"chat"`, `"Chat"`, `"10m"`, `600`,
 			`"32768"`, `32768`, `"temperature"`, `["temperature"]`, `'{"order":["a"]}'`, `{ order = ["a"] }`, `active = "work"`, `Active = "Work"`,
 			`example.com/v1"`, `example.com/v1/chat/completions"`, `url = "http://127.0.0.1:11434/v1"`, `url = "127.0.0.1:11434"`).Replace(clean),
@@ -97,6 +98,7 @@ func TestInvalidEditNamesLineAndKeepsLastGood(t *testing.T) {
 		{`X-Team = "blue"`, `Authorization = "planted-secret"`, "line 32: gateway work, headers Authorization: "},
 		{`name = "work"`, `name = "LOCAL"`, "line 22: name: there is already a gateway named LOCAL"},
 		{`"32768"`, `"lots"`, "line 19: gateway local, models qwen3.5-vl: context_window: "},
+		{sample(), "", "is empty; copy"},
 		{`version = 1`, "version = 2\nnovelty = true", "newer Patchbay"},
 		{`version = 1`, "#" + strings.Repeat("x", maxFileSize), "larger than 4 MiB"},
 	} {
