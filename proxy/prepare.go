@@ -126,10 +126,7 @@ func (d *dialogue) checkFit(t *target, p *conv.Prompt) *conv.Error {
 	if d.asking.Format.Type != "" && t.profile.StructuredOutput == "none" {
 		return errIncompatible()
 	}
-	if window, known := t.model.Window(); known && t.profile.TruncatesSilently && p.LeastTokens() > window {
-		return conv.Errorf(record.Overflow, "the prompt is longer than the model's %d tokens, and the server would cut it without saying so", window)
-	}
-	return nil
+	return checkWindow(t, p)
 }
 
 func errIncompatible() *conv.Error {

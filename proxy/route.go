@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	turnHeader     = "X-Codex-Turn-Metadata"
 	reviewSlug     = "codex-auto-review"
 	guardianPrefix = "guardian:"
 )
@@ -22,7 +23,7 @@ func (x *exchange) kind() record.Kind {
 		RequestKind  string `json:"request_kind"`
 		ThreadSource string `json:"thread_source"`
 	}
-	_ = rawjson.Decode([]byte(x.header.Get("X-Codex-Turn-Metadata")), &turn) // other clients send none
+	_ = rawjson.Decode([]byte(x.header.Get(turnHeader)), &turn) // other clients send none
 	switch agent := x.header.Get("X-Openai-Subagent"); {
 	case agent == "guardian", strings.HasPrefix(x.request.CacheKey, guardianPrefix):
 		return record.Guardian
@@ -61,7 +62,11 @@ func (x *exchange) route(ctx context.Context) (conv.Outcome, *conv.Error) {
 			x.record.Kind = record.Background
 		}
 	}
-	return x.failOver(ctx, model)
+	outcome, failure := x.failOver(ctx, model)
+	if failure != nil && failure.Fault == record.Overflow {
+		return x.compactAfterSwitch(model, failure)
+	}
+	return outcome, failure
 }
 
 func unroutable(err error) *conv.Error {

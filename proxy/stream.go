@@ -67,6 +67,9 @@ func (d *dialogue) stream(o *outgoing, body io.Reader, watch *watchdog) (reply, 
 	case got.Finish == conv.Length && p.size == 0 && o.prompt.MaxOutput == 0 && (got.Usage == nil || got.Usage.Output == 0):
 		return got, conv.Errorf(record.Overflow, "the model had no room left for an answer")
 	}
+	if failure := checkUncut(o, got.Usage); failure != nil {
+		return got, failure
+	}
 	think.Flush()
 	if whole := calls.Finish(got.Finish); !whole && got.Finish.Complete() {
 		return got, conv.Errorf(record.Outage, "its stream ended in the middle of a tool call")

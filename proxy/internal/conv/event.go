@@ -71,6 +71,8 @@ func (f Finish) Complete() bool { return f == Stop || f == Ended }
 type Outcome struct {
 	Finish Finish // empty until the gateway says
 	Usage  *record.Usage
+	// FullWindow, if set, is a token count that makes Codex compact and then ask again.
+	FullWindow int
 	// Response is the gateway's own final object, where that passes through.
 	Response rawjson.Value
 }

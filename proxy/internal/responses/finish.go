@@ -49,6 +49,11 @@ func (w *Writer) finalResponse(status string, outcome conv.Outcome) rawjson.Valu
 	for _, name := range []string{"parallel_tool_calls", "tool_choice", "temperature", "top_p", "max_output_tokens", "metadata"} {
 		b.Optional(name, w.request.Fields.Get(name).OneLine())
 	}
+	if outcome.FullWindow > 0 {
+		// Codex compacts by the total, and counts what was spent from the other two.
+		b.Raw("end_turn", rawjson.Value("false")).Object("usage").Int("input_tokens", 0).Int("output_tokens", 0)
+		return b.Int("total_tokens", int64(outcome.FullWindow)).End().End().Bytes()
+	}
 	return writeUsage(&b, outcome.Usage).End().Bytes()
 }
 
