@@ -1,0 +1,196 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/go-cmp/cmp"
+
+	"patchbay/proxy/proxytest"
+)
+
+func TestPickerListsExactlyTheVisibleModels(t *testing.T) {
+	t.Parallel()
+	onBothReleases(t, func(t *testing.T, release string) {
+		h := newHome(t)
+		h.addUpstream("a", chatUpstream, &proxytest.Gateway{Models: []proxytest.Model{
+			{ID: "vendor/big:free", Window: 200_000}, {ID: "small", Window: 32_000}, {ID: "text-embedding-3-large"},
+		}})
+		h.addUpstream("b", anthropicUpstream, &proxytest.Gateway{Models: []proxytest.Model{{ID: "wide", Window: 1_000_000}, {ID: "unwanted"}}})
+		h.run("use", "a/vendor/big:free")
+		h.run("model", "set", "a/small", "context_window", "48,000")
+		h.run("model", "set", "b/unwanted", "visibility", "hide")
+		h.serve()
+		c := h.configureCodex(release)
+
+		want := map[string]int{"patchbay": 200_000, "a/vendor/big:free": 200_000, "a/small": 48_000, "b/wide": 1_000_000}
+		windows, got := c.windows(), map[string]int{}
+		for _, slug := range c.startAppServer().picker() {
+			got[slug] = windows[slug]
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("the picker and its windows (-want +got):\n%s", diff)
+		}
+	})
+}
+
+// windows returns the context window that Codex believes each model has.
+func (c *codex) windows() map[string]int {
+	c.t.Helper()
+	var catalog struct {
+		Models []struct {
+			Slug   string `json:"slug"`
+			Window int    `json:"context_window"`
+		} `json:"models"`
+	}
+	check(c.t, json.Unmarshal([]byte(finish(c.t, c.command(c.binary, "debug", "models")).stdout), &catalog))
+	windows := map[string]int{}
+	for _, model := range catalog.Models {
+		windows[model.Slug] = model.Window
+	}
+	return windows
+}
+
+func TestRunningCodexSeesANewGateway(t *testing.T) {
+	t.Parallel()
+	s := scene{upstream: chatUpstream}.start(t)
+	open := s.startAppServer().openThread()
+	s.addUpstream("late", chatUpstream, &proxytest.Gateway{})
+
+	eventually(t, "the picker to list it", func() bool {
+		open.expect("ok", "Hello")
+		return slices.Contains(open.picker(), "late/coder")
+	})
+}
+
+func TestThreadMovesBetweenTwoToolCalls(t *testing.T) {
+	t.Parallel()
+	onBothReleases(t, func(t *testing.T, release string) {
+		switched := make(chan struct{})
+		held := thinking("A's thought.", shell("echo from-a >> log.txt"))
+		held.Hold = switched
+		s := scene{upstream: anthropicUpstream, release: release, script: proxytest.InOrder(held)}.start(t)
+		b := s.addUpstream("b", chatUpstream, &proxytest.Gateway{Script: proxytest.InOrder(shell("echo from-b >> log.txt"), saying("B finished."))})
+		s.apply("model", "set", "b/coder", "display_name", "B") // once this shows, so has the gateway
+
+		running := startProcess(t, s.command(s.binary, "exec", "--skip-git-repo-check", unconfined, "Write two lines"))
+		eventually(t, "the first stream", func() bool { return len(s.gateway.Requests()) == 1 })
+		s.apply("use", "b")
+		close(switched)
+		eventually(t, "Codex to finish", func() bool { return !running.running() })
+
+		wantEqual(t, "file", s.read("log.txt"), "from-a\nfrom-b\n")
+		wantIn(t, "what Codex printed", running.output.String(), "B finished.")
+		wantEqual(t, "requests to A", len(s.gateway.Requests()), 1)
+		wantEqual(t, "calls in B's history", len(b.Last().Calls()), 2)
+	})
+}
+
+func TestThreadHopsOverEveryWireAndBack(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	gateways := map[string]*proxytest.Gateway{}
+	for _, up := range []upstream{chatUpstream, anthropicUpstream, nativeUpstream, halfUpstream} {
+		gateways[up.name] = h.addUpstream(up.name, up, &proxytest.Gateway{Script: func(r *proxytest.Request) proxytest.Reply {
+			if len(r.Results()) == 2*strings.Count(string(r.Body), "Take your turn") {
+				return saying(up.name + " is done")
+			}
+			patch := proxytest.Call{Name: "apply_patch", Input: "*** Begin Patch\n*** Add File: " + up.name + "\n+x\n*** End Patch\n"}
+			return proxytest.Reply{Reasoning: "<" + up.name + ">", Calls: append(shell("echo "+up.name+" >> hops.txt").Calls, patch)}
+		}})
+	}
+	h.run("use", "native")
+	h.serve()
+	open := h.configureCodex(currentCodex).startAppServer().openThread()
+
+	hops := []string{"chat", "anthropic", "half-native", "native", "anthropic", "chat", "native"}
+	for i, name := range hops {
+		h.apply("use", name)
+		open.expect(name+" is done", "Take your turn")
+		last := gateways[name].Last()
+		wantEqual(t, "results at "+name, len(last.Results()), 2*(i+1))
+		// The gateway has verified every signature; a model also gets back all of its own thoughts.
+		wantEqual(t, "own thoughts at "+name, strings.Count(thoughts(last), "<"+name+">"), 1+min(i/4, 1))
+	}
+	wantEqual(t, "file", h.read("hops.txt"), strings.Join(hops, "\n")+"\n")
+}
+
+func TestOpenThreadMovesToAModelWithoutVision(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	sees := h.addUpstream("sees", chatUpstream, &proxytest.Gateway{})
+	blind := h.addUpstream("blind", chatUpstream, &proxytest.Gateway{Models: []proxytest.Model{{ID: "coder", TextOnly: true}}})
+	h.run("model", "set", "sees/coder", "input_modalities", "text,image")
+	h.run("model", "set", "blind/coder", "input_modalities", "text")
+	h.serve()
+	open := h.configureCodex(currentCodex).startAppServer().openThread()
+	open.expect("ok", "Look at this", h.writePicture("first.png"))
+
+	h.apply("use", "blind")
+	open.expect("ok", "And at this", h.writePicture("second.png"))
+	wantEqual(t, "the question at the blind model", blind.Last().Says("Look at this"), true)
+
+	h.apply("use", "sees")
+	open.expect("ok", "Once more") // Codex learns of the change from this answer
+	open.expect("ok", "And again")
+	wantEqual(t, "images, back at the model that sees", len(sees.Last().Images()), 2)
+}
+
+func TestOpenThreadMovesToASmallerWindow(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.addUpstream("large", chatUpstream, talkative(400_000, 15_000))
+	// Overflows are expected, so this gateway may refuse.
+	small := h.addUpstream("small", chatUpstream, &proxytest.Gateway{Models: []proxytest.Model{{ID: "coder", Window: 32_000}}, Dialect: proxytest.Dialect{Rules: []proxytest.Rule{}}})
+	h.serve()
+	open := h.configureCodex(currentCodex).startAppServer().openThread()
+	for _, question := range []string{"Remember the word albatross", "More", "Still more"} {
+		open.chat(question)
+	}
+
+	h.apply("use", "small")
+	if _, failure := open.say("Go on"); failure != "" {
+		wantIn(t, "failure of the turn that does not fit", failure, "ran out of room")
+	}
+	open.expect("ok", "Go on, please")
+
+	wantEqual(t, "the first question after compaction", small.Last().Says("albatross"), true)
+}
+
+func TestOpenThreadCompactsForItsNewWindow(t *testing.T) {
+	t.Parallel()
+	onBothReleases(t, func(t *testing.T, release string) {
+		h := newHome(t)
+		h.addUpstream("large", chatUpstream, talkative(400_000, 5_000))
+		small := h.addUpstream("small", chatUpstream, talkative(32_000, 2_500))
+		h.serve()
+		open := h.configureCodex(release).startAppServer().openThread()
+		open.chat("Begin")
+
+		h.apply("use", "small")
+		for range 11 {
+			open.chat("More") // an overflow would fail the turn, and the gateway's check
+		}
+		wantEqual(t, "compacted", small.Last().Says("A summary."), true)
+	})
+}
+
+// talkative gives answers of so many tokens, and short summaries.
+func talkative(window, tokens int) *proxytest.Gateway {
+	return &proxytest.Gateway{Models: []proxytest.Model{{ID: "coder", Window: window}}, Script: func(r *proxytest.Request) proxytest.Reply {
+		if len(r.Tools) == 0 {
+			return saying("A summary.")
+		}
+		return proxytest.Reply{Text: strings.Repeat("bla ", tokens), ChunkSize: 10_000}
+	}}
+}
+
+// chat runs a turn that must not fail.
+func (th thread) chat(text string) {
+	th.t.Helper()
+	if _, failure := th.say(text); failure != "" {
+		th.t.Fatal(failure)
+	}
+}
