@@ -72,7 +72,7 @@ func (m *Model) familyValues(quirks profile.Profile) map[string]string {
 func (m *Model) gptValues(quirks profile.Profile) map[string]string {
 	// The advertised window includes 128k tokens that only output may use.
 	values := map[string]string{}
-	if m.ContextWindow >= 400_000 {
+	if m.ContextWindow >= 400_000 && m.origin(windowField) != FromUser {
 		values[compactField] = strconv.Itoa((m.ContextWindow - 128_000) * 9 / 10)
 	}
 	if m.origin(levelsField) == FromDefault {

@@ -36,10 +36,12 @@ func TestListFormats(t *testing.T) {
 			{"id":"anthropic/claude-sonnet-4.6","name":"Sonnet","context_length":1000000,"top_provider":{"context_length":200000,"max_completion_tokens":64000},
 			 "architecture":{"input_modalities":["text","image","file"],"output_modalities":["text"]},"supported_parameters":["tools","reasoning"],
 			 "pricing":{"prompt":"0.000003","completion":"0.000015","input_cache_read":"0.0000003","input_cache_write":"0.00000375"}},
+			{"id":"openai/gpt-6-sol","context_length":1050000},
 			{"id":"openrouter/auto","context_length":2e6,"top_provider":{"context_length":null},"pricing":{"prompt":"-1","completion":"-1"},"supported_parameters":["tools"]},
 			{"id":"a/painter","architecture":{"output_modalities":["image"]}}]}`}, map[string]string{
 			"anthropic/claude-sonnet-4.6": "display_name=Sonnet; context_window=200000; max_output_tokens=64000; input_price=3@gateway; output_price=15; cached_price=0.3; cache_write_price=3.75; supported_reasoning_levels=low,medium,high@bundled",
 			"openrouter/auto":             "context_window=2000000; input_price=; supported_reasoning_levels=@gateway",
+			"openai/gpt-6-sol":            "context_window=1050000@gateway; auto_compact_token_limit=829800@family",
 			"a/painter":                   "visibility=hide",
 		}},
 		{"Anthropic, in pages", "anthropic", routes{

@@ -49,16 +49,15 @@ func (s *Source) newModel(listed Listed) *Model {
 	// The app refuses bad edits when they are made. Any that remain are left out.
 	edits, _ := ParseEdits(s.Edits[listed.ID])
 	m.Edited = len(edits) > 0
-	// The user's protocol and quirks decide which reasoning levels the family layer offers.
 	m.apply(edits, FromUser)
-	quirks := m.profile()
-	m.apply(listed.Bundled, FromBundle)
-	m.apply(m.familyValues(quirks), FromFamily)
 	m.apply(listed.Reported, FromGateway)
 	if reviewer := listed.Reported[reviewField]; reviewer != "" {
 		m.apply(map[string]string{reviewField: g.Name + "/" + reviewer}, FromGateway)
 	}
-	m.apply(edits, FromUser)
+	m.apply(listed.Bundled, FromBundle)
+	// The family goes last, as its values follow from the others.
+	quirks := m.profile()
+	m.apply(m.familyValues(quirks), FromFamily)
 	m.reconcile(quirks)
 	m.Warning = m.warning(listed.Warning)
 	return m
@@ -83,8 +82,10 @@ func defaultMetadata() Metadata {
 	}
 }
 
-// apply skips values that do not parse, since one bad value would make Codex discard every model.
+// apply sets the fields that no stronger layer has set. It skips values that do
+// not parse, since one bad value would make Codex discard every model.
 func (m *Model) apply(values map[string]string, origin Origin) {
+	strength := uint8(slices.Index(origins[:], origin))
 	for name, text := range values {
 		switch field := fieldsByName()[name]; {
 		case field == nil, field.userOnly && origin != FromUser:
@@ -93,18 +94,14 @@ func (m *Model) apply(values map[string]string, origin Origin) {
 				m.Flags = profile.Flags{}
 			}
 			m.Flags[name] = text
-		case field.assign(m, text) == nil:
-			m.origins[field.index] = uint8(slices.Index(origins[:], origin))
+		case m.origins[field.index] <= strength && field.assign(m, text) == nil:
+			m.origins[field.index] = strength
 		}
 	}
 }
 
 // reconcile settles fields that depend on one another.
 func (m *Model) reconcile(quirks profile.Profile) {
-	// A window that the user sets replaces limits that were derived from another.
-	if m.origin(windowField) == FromUser && m.origin(compactField) == FromFamily {
-		m.AutoCompactTokenLimit = 0
-	}
 	if m.origin(maxWindowField) == FromUser && m.origin(windowField) != FromUser {
 		m.ContextWindow = min(m.ContextWindow, m.MaxContextWindow)
 	}

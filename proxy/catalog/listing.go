@@ -53,6 +53,9 @@ func (l *Listing) complete(preset *profile.Preset, b *bundle) {
 	}
 	for i, listed := range l.Models {
 		l.Models[i].Bundled = b.values(preset, listed.ID)
+		for name := range listed.Reported {
+			delete(l.Models[i].Bundled, name) // overridden, so not worth storing
+		}
 		if preset != nil && preset.Unreachable != nil && preset.Unreachable.MatchString(profile.BareID(listed.ID)) {
 			l.Models[i].NotForChat, l.Models[i].Warning = true, "The gateway serves this model over a protocol that Patchbay does not speak."
 		}
