@@ -92,10 +92,12 @@ need_linter() {
 	hash -r
 }
 
+# Codex depends only on its own binaries, by exact version, so no lock file is needed.
 need_codex() {
 	local folder=$root/app/e2e
-	[[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] && return
+	cmp -s "$folder/package.json" "$folder/node_modules/.installed" && return
 	have npm || apt_install "Node.js with npm" nodejs npm ca-certificates
 	say "Installing Codex in $folder/node_modules"
-	(cd "$folder" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+	(cd "$folder" && npm install --ignore-scripts --no-audit --no-fund --loglevel=error >&2)
+	cp "$folder/package.json" "$folder/node_modules/.installed"
 }

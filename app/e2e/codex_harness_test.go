@@ -3,6 +3,7 @@ package e2e
 import (
 	_ "embed"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -33,6 +34,18 @@ func codexProgram(t *testing.T, release string) string {
 	}
 	missing(t, "Codex")
 	return ""
+}
+
+// npm decides which release's binary is hoisted, so codexProgram could mix them up.
+func TestCodexReleasesAreThePinnedOnes(t *testing.T) {
+	pins, err := os.ReadFile("package.json")
+	check(t, err)
+	for _, release := range []string{currentCodex, oldCodex} {
+		cmd := exec.Command(codexProgram(t, release), "--version")
+		cmd.Env = []string{"CODEX_HOME=" + t.TempDir()}
+		version := strings.TrimSpace(strings.TrimPrefix(finish(t, cmd).stdout, "codex-cli"))
+		wantIn(t, "package.json", string(pins), `"`+release+`": "npm:@openai/codex@`+version+`"`)
+	}
 }
 
 // codex is a release of Codex that Patchbay has configured.
