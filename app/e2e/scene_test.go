@@ -26,23 +26,16 @@ var (
 	anthropicUpstream = upstream{name: "anthropic", wire: profile.Anthropic}
 	nativeUpstream    = upstream{name: "native", wire: profile.Responses, preset: "openai"}
 	halfUpstream      = upstream{name: "half-native", wire: profile.Responses, half: true}
+
+	upstreams = []upstream{chatUpstream, anthropicUpstream, nativeUpstream, halfUpstream}
 )
 
 func onEveryWire(t *testing.T, test func(*testing.T, upstream)) {
 	t.Parallel()
-	for _, up := range []upstream{chatUpstream, anthropicUpstream, nativeUpstream, halfUpstream} {
+	for _, up := range upstreams {
 		t.Run(up.name, func(t *testing.T) {
 			t.Parallel()
 			test(t, up)
-		})
-	}
-}
-
-func onBothReleases(t *testing.T, test func(t *testing.T, release string)) {
-	for _, release := range []string{currentCodex, oldCodex} {
-		t.Run(release, func(t *testing.T) {
-			t.Parallel()
-			test(t, release)
 		})
 	}
 }

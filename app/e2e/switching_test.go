@@ -12,7 +12,6 @@ import (
 )
 
 func TestPickerListsExactlyTheVisibleModels(t *testing.T) {
-	t.Parallel()
 	onBothReleases(t, func(t *testing.T, release string) {
 		h := newHome(t)
 		h.addUpstream("a", chatUpstream, &proxytest.Gateway{Models: []proxytest.Model{
@@ -66,7 +65,6 @@ func TestRunningCodexSeesANewGateway(t *testing.T) {
 }
 
 func TestThreadMovesBetweenTwoToolCalls(t *testing.T) {
-	t.Parallel()
 	onBothReleases(t, func(t *testing.T, release string) {
 		switched := make(chan struct{})
 		held := thinking("A's thought.", shell("echo from-a >> log.txt"))
@@ -92,7 +90,7 @@ func TestThreadHopsOverEveryWireAndBack(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	gateways := map[string]*proxytest.Gateway{}
-	for _, up := range []upstream{chatUpstream, anthropicUpstream, nativeUpstream, halfUpstream} {
+	for _, up := range upstreams {
 		gateways[up.name] = h.addUpstream(up.name, up, &proxytest.Gateway{Script: func(r *proxytest.Request) proxytest.Reply {
 			if len(r.Results()) == 2*strings.Count(string(r.Body), "Take your turn") {
 				return saying(up.name + " is done")
@@ -138,29 +136,29 @@ func TestOpenThreadMovesToAModelWithoutVision(t *testing.T) {
 	wantEqual(t, "images, back at the model that sees", len(sees.Last().Images()), 2)
 }
 
-func TestOpenThreadMovesToASmallerWindow(t *testing.T) {
-	t.Parallel()
-	h := newHome(t)
-	h.addUpstream("large", chatUpstream, talkative(400_000, 15_000))
-	// Overflows are expected, so this gateway may refuse.
-	small := h.addUpstream("small", chatUpstream, &proxytest.Gateway{Models: []proxytest.Model{{ID: "coder", Window: 32_000}}, Dialect: proxytest.Dialect{Rules: []proxytest.Rule{}}})
-	h.serve()
-	open := h.configureCodex(currentCodex).startAppServer().openThread()
-	for _, question := range []string{"Remember the word albatross", "More", "Still more"} {
-		open.chat(question)
-	}
+func TestOpenThreadMovesToAWindowThatItHasOutgrown(t *testing.T) {
+	onBothReleases(t, func(t *testing.T, release string) {
+		h := newHome(t)
+		h.addUpstream("large", chatUpstream, talkative(400_000, 15_000))
+		small := talkative(32_000, 1)
+		small.Dialect.Rules = []proxytest.Rule{} // its overflows are expected
+		h.addUpstream("small", chatUpstream, small)
+		h.serve()
+		open := h.configureCodex(release).startAppServer().openThread()
+		for _, question := range []string{"Remember the word albatross", "More", "Still more"} {
+			open.chat(question)
+		}
 
-	h.apply("use", "small")
-	if _, failure := open.say("Go on"); failure != "" {
-		wantIn(t, "failure of the turn that does not fit", failure, "ran out of room")
-	}
-	open.expect("ok", "Go on, please")
+		h.apply("use", "small")
+		open.expect("bla ", "Go on")
 
-	wantEqual(t, "the first question after compaction", small.Last().Says("albatross"), true)
+		for _, text := range []string{"albatross", "A summary.", "Go on"} {
+			wantEqual(t, "after compaction, "+text, small.Last().Says(text), true)
+		}
+	})
 }
 
 func TestOpenThreadCompactsForItsNewWindow(t *testing.T) {
-	t.Parallel()
 	onBothReleases(t, func(t *testing.T, release string) {
 		h := newHome(t)
 		h.addUpstream("large", chatUpstream, talkative(400_000, 5_000))

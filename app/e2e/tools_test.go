@@ -12,8 +12,8 @@ import (
 const fixTypo = "*** Begin Patch\n*** Update File: greeting.txt\n@@\n-Hello, wrold!\n+Hello, \"wörld\" \\o/\n*** End Patch\n"
 
 func TestShellAndPatch(t *testing.T) {
-	onEveryWire(t, func(t *testing.T, up upstream) {
-		onBothReleases(t, func(t *testing.T, release string) {
+	onBothReleases(t, func(t *testing.T, release string) {
+		onEveryWire(t, func(t *testing.T, up upstream) {
 			usage := &proxytest.Usage{Input: 1000, Cached: 600, Output: 50}
 			s := scene{upstream: up, release: release, script: proxytest.InOrder(
 				proxytest.Reply{Usage: usage, Reasoning: "Look first.", Text: "Reading.", Calls: append(shell("cat greeting.txt").Calls, shell("echo second").Calls...)},

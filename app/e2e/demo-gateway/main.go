@@ -31,7 +31,7 @@ func main() {
 		Key:    os.Getenv("DEMO_GATEWAY_KEY"), // none unless a check asks for one
 		Models: []proxytest.Model{{ID: "demo", Window: 128_000}},
 		Script: proxytest.InOrder(
-			proxytest.Reply{Pace: pace, Text: "I will read the file first.", Calls: []proxytest.Call{{Name: "exec_command", Arguments: `{"cmd":"cat greeting.txt"}`}}},
+			proxytest.Reply{Pace: pace, Text: "I will read the file first.", Calls: []proxytest.Call{{Name: "exec_command", Arguments: `{"cmd":"cat greeting.txt","login":false}`}}},
 			proxytest.Reply{Pace: pace, Reasoning: "Two letters are swapped.", Calls: []proxytest.Call{{Name: "apply_patch", Input: patch}}},
 			proxytest.Reply{Pace: pace, Text: `Fixed: "wrold" is now "world".`},
 		),
