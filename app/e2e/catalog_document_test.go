@@ -16,31 +16,29 @@ import (
 
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/gateway"
+	"patchbay/proxy/profile"
+	"patchbay/proxy/proxytest"
 )
 
-type codexModel struct {
-	Slug       string `json:"slug"`
-	Visibility string `json:"visibility"`
-	Window     int    `json:"context_window"`
-}
-
 // pickerOf returns the models that `codex debug models` shows as listed.
-func pickerOf(t *testing.T, printed outcome) (slugs []string, windows map[string]int) {
+func pickerOf(t *testing.T, printed outcome) (slugs []string) {
 	t.Helper()
 	var seen struct {
-		Models []codexModel `json:"models"`
+		Models []struct {
+			Slug       string `json:"slug"`
+			Visibility string `json:"visibility"`
+		} `json:"models"`
 	}
 	if err := json.Unmarshal([]byte(printed.stdout), &seen); err != nil {
 		t.Fatalf("%v: %s", err, printed.stderr)
 	}
-	windows = map[string]int{}
 	for _, m := range seen.Models {
 		if m.Visibility == "list" {
-			slugs, windows[m.Slug] = append(slugs, m.Slug), m.Window
+			slugs = append(slugs, m.Slug)
 		}
 	}
 	slices.Sort(slugs)
-	return slugs, windows
+	return slugs
 }
 
 // everyEdit gives each field each of its choices, and the most awkward other values that it takes.
@@ -80,10 +78,30 @@ func TestNoEditMakesCodexDiscardTheCatalog(t *testing.T) {
 			cmd := exec.Command(codexProgram(t, release), "debug", "models")
 			cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "CODEX_HOME=" + dir}
 			printed := finish(t, cmd)
-			got, _ := pickerOf(t, printed)
-			if diff := cmp.Diff(want, got); diff != "" {
+			if diff := cmp.Diff(want, pickerOf(t, printed)); diff != "" {
 				t.Errorf("%.1000s\n%.1000s", diff, printed.stderr)
 			}
 		})
 	}
+}
+
+func TestAPinnedThreadStaysWithItsOwnModel(t *testing.T) {
+	onBothReleases(t, func(t *testing.T, release string) {
+		h := newHome(t)
+		active := h.addGateway("active", profile.Chat, &proxytest.Gateway{})
+		pinned := h.addGateway("pinned", profile.Chat, &proxytest.Gateway{Script: proxytest.InOrder(
+			proxytest.Calling("exec_command", `{"cmd":"true","login":false,"sandbox_permissions":"require_escalated","justification":"To be reviewed"}`),
+			proxytest.Reply{Text: `{"outcome":"deny"}`},
+			proxytest.Reply{Text: "Finished."},
+		)})
+		for _, edit := range [][]string{{"visibility", "hide"}, {"default_reasoning_level", "xhigh"}, {"base_instructions", "Mind the tide."}} {
+			h.run(append([]string{"model", "set", "pinned/coder"}, edit...)...)
+		}
+		h.serve()
+
+		wantEqual(t, "answer", h.configureCodex(release).exec("--model", "pinned/coder", "--approve-for-me", "Go").answer(), "Finished.")
+		wantEqual(t, "requests to the active gateway, reviews included", len(active.Requests()), 0)
+		wantEqual(t, "effort", pinned.Last().Effort, "xhigh")
+		wantIn(t, "system prompt", pinned.Last().System, "Mind the tide.")
+	})
 }
