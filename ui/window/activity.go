@@ -52,7 +52,7 @@ func newRequestRow() (kit.Object, func(record.Record)) {
 	return requestColumns(at, kit.Column(0, model, detail), kit.Row(0, status), first, speed, cached), func(r record.Record) {
 		at.Set(r.Start.Local().Format("15:04:05"))
 		model.Set(cmp.Or(r.Model, r.Requested))
-		detail.Set(joined(r.Gateway, string(r.Kind), remarks(r)))
+		detail.Set(joined(string(r.Kind), remarks(r), r.Gateway))
 		status.Set(outcomeOf(r))
 		first.Set(durationText(r.FirstToken))
 		speed.Set(speedText(r))
@@ -137,7 +137,7 @@ func (w *window) showRequest(r record.Record) {
 		facts.Add(kit.TopRow(12, kit.Sized(96, 0, kit.Body(name).In(kit.Muted)), kit.Grow(value)))
 	}
 	say := func(name, value string) {
-		if value != "" {
+		if value != "" && value != absent {
 			add(name, kit.Body(value).Wrap())
 		}
 	}
@@ -147,7 +147,8 @@ func (w *window) showRequest(r record.Record) {
 	say("Route", joined(r.Gateway, r.Wire, string(r.Kind)))
 	say("Asked for", r.Requested)
 	say("In place of", r.FallbackFor)
-	say("Time", joined("first token "+durationText(r.FirstToken), "in all "+durationText(r.Duration)))
+	say("First token", durationText(r.FirstToken))
+	say("Duration", durationText(r.Duration))
 	if u := r.Usage; u != nil {
 		say("Tokens", fmt.Sprintf("%s in (%s cached), %s out (%s reasoning)", humanize.Comma(u.Input), humanize.Comma(u.Cached), humanize.Comma(u.Output), humanize.Comma(u.Reasoning)))
 	}

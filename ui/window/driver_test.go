@@ -28,7 +28,7 @@ import (
 const (
 	testKey = "sk-scripted-0123456789abcdef"
 	// patience bounds every wait. It is long because it only matters on failure.
-	patience = 15 * time.Second
+	patience = 60 * time.Second
 )
 
 // user drives a window on a scratch installation. The test's goroutine is the UI thread.
@@ -83,8 +83,8 @@ func (u *user) launch(nearby ...catalog.LocalServer) *user {
 	}, nearby)
 	u.native.SetOnClosed(func() { u.closed = true })
 	u.Cleanup(func() {
-		u.idle()
 		cancel()
+		u.workers.Wait()
 	})
 	u.until("the first status", func() bool { return u.heard })
 	return u

@@ -37,12 +37,13 @@ func Run(ctx context.Context, a *app.App) error {
 	w := newWindow(watching, a, toolkit, fyne.Do, catalog.LocalAddresses())
 	go claim.Serve(func(request solo.Request) { fyne.Do(func() { w.serve(request) }) })
 	release := context.AfterFunc(ctx, func() { fyne.Do(toolkit.Quit) })
+	w.native.SetOnClosed(stop)
 	w.native.SetMaster()
 	w.native.CenterOnScreen()
 	w.native.ShowAndRun()
 	release()
 	stop()
-	<-w.saved
+	w.workers.Wait()
 	return nil
 }
 

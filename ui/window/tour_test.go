@@ -73,7 +73,11 @@ func (r tour) models(window int, ids ...string) (models []proxytest.Model) {
 }
 
 func sampleReply(*proxytest.Request) proxytest.Reply {
-	return proxytest.Reply{Text: strings.Repeat("word ", 12), Delay: 20 * time.Millisecond, Pace: 10 * time.Millisecond}
+	input := 30_000 + rand.IntN(40_000)
+	return proxytest.Reply{
+		Text: strings.Repeat("word ", 12), Delay: 20 * time.Millisecond, Pace: 10 * time.Millisecond,
+		Usage: &proxytest.Usage{Input: input, Cached: input - 6000, Output: 12},
+	}
 }
 
 func (r tour) firstRun() {
@@ -110,26 +114,26 @@ func (r tour) fillWithSamples() {
 	r.addGateway(r.gateways[2], &proxytest.Gateway{Script: sampleReply, Models: r.models(0, "my-finetune")})
 	models := r.install.State().Catalog.Models()
 	r.must(r.install.SetModel(r.Context(), models[5].Slug, map[string]string{"visibility": "hide"}))
-	recordSamples(r.install.UsageFolder(), models[:4], 30, 40)
+	for day := 30; day > 0; day-- {
+		recordDay(r.install.UsageFolder(), models[:4], day, []int{30, 46, 38, 6, 2, 34, 52}[day%7]+day*day%17)
+	}
 	for _, i := range []int{0, 2, 0, 3, 1, 0, 7, 0} {
 		r.send(models[i].Slug)
 	}
 	r.until("the requests", func() bool { return r.live.Status.Today.Requests >= 8 })
 }
 
-// recordSamples makes up about perDay requests for each day before today.
-func recordSamples(folder string, models []*catalog.Model, days, perDay int) {
-	random := rand.New(rand.NewPCG(1, 2))
+// recordDay makes up requests for a day in the past.
+func recordDay(folder string, models []*catalog.Model, daysAgo, requests int) {
+	random := rand.New(rand.NewPCG(1, uint64(daysAgo)))
 	recorder := usage.Open(folder, slog.New(slog.DiscardHandler))
 	defer recorder.Close()
-	for day := days; day > 0; day-- {
-		for range perDay/2 + random.IntN(perDay) {
-			m, input := models[random.IntN(1+random.IntN(len(models)))], 20_000+random.Int64N(60_000)
-			recorder.Add(record.Record{
-				Start: time.Now().AddDate(0, 0, -day), Gateway: m.Gateway, Model: m.ID, Kind: record.Turn, State: record.Completed,
-				Usage: &record.Usage{Input: input, Cached: input * (60 + random.Int64N(35)) / 100, Output: 500 + random.Int64N(5000)},
-			}, m.Prices)
-		}
+	for range requests {
+		m, input := models[random.IntN(1+random.IntN(len(models)))], 20_000+random.Int64N(60_000)
+		recorder.Add(record.Record{
+			Start: time.Now().AddDate(0, 0, -daysAgo), Gateway: m.Gateway, Model: m.ID, Kind: record.Turn, State: record.Completed,
+			Usage: &record.Usage{Input: input, Cached: input * (60 + random.Int64N(35)) / 100, Output: 500 + random.Int64N(5000)},
+		}, m.Prices)
 	}
 }
 

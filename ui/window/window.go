@@ -42,17 +42,20 @@ type window struct {
 	nearby []catalog.LocalServer
 
 	files
-	live       app.Live
-	heard      bool       // live has been filled in
-	reading    sync.Mutex // keeps readings of the disk in order
+	live    app.Live
+	heard   bool       // live has been filled in
+	reading sync.Mutex // keeps readings of the disk in order
+
+	workers sync.WaitGroup
+	saved   chan struct{} // closes when the latest save is over
+	saving  bool
+	jobs    map[*job]bool
+
 	theme      *kit.Theme
-	saved      chan struct{} // closes when the latest save is over
-	saving     bool
-	jobs       map[*job]bool
 	page       page
 	sidebar    *sidebar
 	stage      *kit.Slot
-	trouble    *kit.Slot
+	trouble    *kit.Slot // a settings file that cannot be used
 	notes      *kit.Slot
 	toasts     *kit.Slot
 	toastTimer *time.Timer
@@ -90,16 +93,18 @@ func newWindow(ctx context.Context, a *app.App, toolkit fyne.App, post func(func
 	} else {
 		w.show(w.home())
 	}
-	go w.keepUp(func() error { return a.Watch(ctx, func(*app.State) { w.reread() }) })
-	go w.keepUp(func() error { return a.Follow(ctx, w.hear) })
+	w.keepUp(func() error { return a.Watch(ctx, func(*app.State) { w.reread() }) })
+	w.keepUp(func() error { return a.Follow(ctx, w.hear) })
 	return w
 }
 
 // keepUp runs a watcher, and says so if it fails.
 func (w *window) keepUp(watch func() error) {
-	if err := watch(); err != nil {
-		w.onUI(func() { w.tell(app.Notes{err.Error()}) })
-	}
+	w.workers.Go(func() {
+		if err := watch(); err != nil {
+			w.onUI(func() { w.tell(app.Notes{err.Error()}) })
+		}
+	})
 }
 
 func (w *window) read() files {

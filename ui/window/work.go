@@ -7,11 +7,14 @@ import (
 	"patchbay/ui/window/kit"
 )
 
-// onUI runs f on the UI thread, and lays out whatever it changed.
+// onUI runs f on the UI thread, and lays out whatever it changed. Once the
+// window has closed it does nothing.
 func (w *window) onUI(f func()) {
 	w.post(func() {
-		f()
-		kit.Settle(w.canvas)
+		if w.ctx.Err() == nil {
+			f()
+			kit.Settle(w.canvas)
+		}
 	})
 }
 
@@ -28,7 +31,7 @@ func plain(operation func() error) change {
 func (w *window) save(apply change, done func(error)) {
 	earlier, finished := w.saved, make(chan struct{})
 	w.saved = finished
-	go func() {
+	w.workers.Go(func() {
 		defer close(finished)
 		<-earlier
 		notes, err := apply(context.WithoutCancel(w.ctx))
@@ -40,7 +43,7 @@ func (w *window) save(apply change, done func(error)) {
 			done(err)
 			w.tell(notes)
 		})
-	}()
+	})
 	w.saving = true
 }
 
@@ -102,7 +105,7 @@ func start[T any](j *job, doing string, work func(context.Context) (T, error), d
 	ctx, cancel := context.WithCancel(j.w.ctx)
 	j.become(cancel, doing)
 	j.w.jobs[j] = true
-	go func() {
+	j.w.workers.Go(func() {
 		result, err := work(ctx)
 		j.w.onUI(func() {
 			if ctx.Err() == nil {
@@ -110,5 +113,5 @@ func start[T any](j *job, doing string, work func(context.Context) (T, error), d
 				done(result, err)
 			}
 		})
-	}()
+	})
 }

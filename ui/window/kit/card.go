@@ -122,7 +122,7 @@ func Empty(glyph Glyph, title, advice string, actions ...Object) Object {
 
 // Stat is a figure with its name and a remark.
 func Stat(name, figure, remark string) Object {
-	return Panel(Pad(12, 16, Column(0, Small(name), Title(figure), Small(remark))))
+	return Panel(Inset(12, 6, 12, 16, Column(0, Small(name), newText(figure, 19, Ink, true), Small(remark))))
 }
 
 // Meter shows a share between 0 and 1 as a thin bar.

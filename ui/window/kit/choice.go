@@ -113,7 +113,7 @@ func (s *Segmented) Set(chosen int) {
 	for i, o := range s.buttons {
 		look := Look{Clear, Hover, Clear, Muted}
 		if i == chosen {
-			look = Look{Surface, Surface, Outline, Ink}
+			look = Look{Raised, Raised, Outline, Ink}
 		}
 		o.(*Button).SetLook(look)
 	}

@@ -22,6 +22,7 @@ const (
 	Sidebar
 	Surface
 	Sunken
+	Raised
 	Line
 	Outline
 	Hover
@@ -51,6 +52,7 @@ var palette = [...][2]uint32{
 	Sidebar:     {0xEFEFF4FF, 0x111115FF},
 	Surface:     {0xFFFFFFFF, 0x212128FF},
 	Sunken:      {0xF0F0F4FF, 0x2B2B34FF},
+	Raised:      {0xFFFFFFFF, 0x41414DFF},
 	Line:        {0xE4E4EAFF, 0x2F2F39FF},
 	Outline:     {0xCFCFD9FF, 0x43434FFF},
 	Hover:       {0x1B1B400F, 0xFFFFFF12},

@@ -1,0 +1,40 @@
+package tray
+
+import (
+	"strings"
+	"testing"
+
+	"patchbay/app"
+)
+
+func TestLabelsShowAsWritten(t *testing.T) {
+	for system, want := range map[string]string{"linux": "a__b & c d", "windows": "a_b && c d", "darwin": "a_b & c d"} {
+		if got := escape("a_b & c\td", system); got != want {
+			t.Errorf("%s: got %q, want %q", system, got, want)
+		}
+	}
+	if got, want := escape(strings.Repeat("模", 200), "linux"), strings.Repeat("模", longestLabel-1)+"…"; got != want {
+		t.Errorf("a long label became %q", got)
+	}
+}
+
+func TestAProblemIsNewsOncePerOccurrence(t *testing.T) {
+	var told alarms
+	key := func(gateway, text string) app.Problem {
+		return app.Problem{Kind: app.KeyProblem, Gateway: gateway, Text: text}
+	}
+	for i, step := range []struct {
+		problems []app.Problem
+		news     int
+	}{
+		{[]app.Problem{key("a", "request 1")}, 1},
+		{[]app.Problem{key("a", "request 2")}, 0},
+		{[]app.Problem{key("a", "request 2"), key("b", "")}, 1},
+		{nil, 0},
+		{[]app.Problem{key("a", "request 2")}, 1},
+	} {
+		if got := told.fresh(step.problems); len(got) != step.news {
+			t.Errorf("step %d: news %v, want %d", i, got, step.news)
+		}
+	}
+}

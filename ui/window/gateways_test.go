@@ -1,0 +1,130 @@
+package window
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"patchbay/app"
+	"patchbay/app/settings"
+	"patchbay/proxy/proxytest"
+)
+
+func TestGatewaysAreUsedReorderedAndRemoved(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Gateways", "Add gateway", "Custom gateway")
+	u.fill("URL", proxytest.Start(t, &proxytest.Gateway{}).URL)
+	u.fill("Name", "ONE")
+	u.click("Connect")
+	u.sees("There is already a gateway named")
+	u.fill("Name", "two")
+	u.click("Connect", "Use", "More for two")
+	u.clickText("Move up")
+	u.idle()
+	if s := u.stored(); s.Active != "two" || s.Gateways[0].Name != "two" {
+		t.Fatalf("active %s, first %s", s.Active, s.Gateways[0].Name)
+	}
+	for _, name := range []string{"two", "one"} {
+		u.click("More for " + name)
+		u.clickText("Remove…")
+		u.press(fyne.KeyReturn) // must not agree
+		u.click("Remove")
+		u.idle()
+	}
+	u.sees("No gateways yet")
+}
+
+func TestGatewayEditsReachTheGateway(t *testing.T) {
+	u := newUser(t)
+	g := u.addGateway("one", &proxytest.Gateway{})
+	u.startService()
+	u.launch().click("Gateways", "Edit")
+	if u.sees("Saved in the keychain"); strings.Contains(u.text(), testKey) {
+		t.Fatal("the key is shown")
+	}
+	u.fill("Name", "renamed")
+	u.click("Advanced")
+	u.fill("Extra headers", "X-Team research")
+	u.fill("Extra body fields", `provider = {"sort": "price"}`)
+	u.click("Advanced", "Save")
+	u.sees("Line 1 needs a name") // the fold opens again
+	u.fill("Extra headers", "X-Team: research\r\n\r\n")
+	u.click("Add a secret header")
+	u.fill("Header", "x-org-token")
+	u.fill("Value", "hush-hush")
+	u.click("Add", "Quirks for all its models")
+	u.choose("token_cap", "max_completion_tokens")
+	u.must(u.install.EditGateway(t.Context(), "one", app.Secrets{}, func(g *settings.Gateway) { g.Proxy = "direct" }))
+	u.sees("| direct |")
+	u.click("Save")
+	u.sees("renamed", "Add gateway")
+
+	u.until("the proxy to follow", func() bool { return u.live.Status.Active == "renamed/coder" })
+	u.send("patchbay")
+	if got := g.Last(); got.Header.Get("X-Team") != "research" || got.Header.Get("X-Org-Token") != "hush-hush" || got.Field("provider.sort") != "price" {
+		t.Errorf("the gateway got %v and %s", got.Header, got.Body)
+	}
+	file, _ := os.ReadFile(u.install.Home.File())
+	if saved := u.stored().Find("renamed"); saved.Proxy != "direct" || saved.Flags["token_cap"] != "max_completion_tokens" || strings.Contains(string(file), "hush") {
+		t.Errorf("the settings are:\n%s", file)
+	}
+
+	u.click("Edit", "Remove key", "Advanced", "Remove", "Save")
+	u.idle()
+	if saved := u.stored().Find("renamed"); saved.HasKey() || len(saved.SecretHeaders) > 0 {
+		t.Errorf("secrets are left: %+v", saved)
+	}
+}
+
+func TestUnsavedEditsAreNotLostSilently(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Gateways", "Edit")
+	u.fill("Name", "draft")
+	for _, leave := range []func(){func() { u.press(fyne.KeyEscape) }, func() { u.click("Usage") }, u.close} {
+		leave()
+		u.sees("Discard your changes?")
+		u.press(fyne.KeyEscape)
+		u.sees("draft")
+	}
+	u.close()
+	if u.click("Discard"); !u.closed || u.stored().Find("one") == nil {
+		t.Errorf("closed=%v, gateways %v", u.closed, u.stored().Gateways)
+	}
+}
+
+func TestTestGivesVerdictsAndLessonsCanBeForgotten(t *testing.T) {
+	u := newUser(t)
+	g := u.addGateway("one", &proxytest.Gateway{Dialect: proxytest.Dialect{Rules: []proxytest.Rule{proxytest.NoFields("stream_options")}}})
+	u.launch().click("Gateways", "Test")
+	if u.sees("spends a few tokens"); len(g.Requests()) > 0 {
+		t.Fatal("tokens were spent before the user agreed")
+	}
+	u.click("Run test")
+	u.sees("Key", "Stream", "failed.") // the script calls no tool
+	u.click("Close", "Edit")
+	u.sees("omit = stream_options")
+	u.click("Forget")
+	u.seesNo("omit = stream_options")
+	if lessons := u.install.State().Lessons; len(lessons) > 0 {
+		t.Errorf("still learned: %v", lessons)
+	}
+}
+
+func TestTabVisitsAFormInOrder(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Gateways", "Edit")
+	u.fill("Name", "one")
+	var order []string
+	for range 7 {
+		u.canvas.FocusNext()
+		order = append(order, nameOf(u.canvas.Focused().(fyne.CanvasObject)))
+	}
+	if got, want := strings.Join(order, ", "), "URL, Remove key, API key, Advanced, Quirks for all its models, Cancel, Save"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

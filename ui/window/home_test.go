@@ -1,0 +1,81 @@
+package window
+
+import (
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"patchbay/proxy/proxytest"
+)
+
+func TestHomeFollowsTheProxyAndTheCommandLine(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.addGateway("two", &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Error: proxytest.BadKey()})})
+	u.launch().sees("Stopped")
+	u.startService()
+	u.sees("Almost ready")
+	u.must(u.install.Use(t.Context(), "two"))
+	u.sees("coder | Window not detected | two")
+	u.until("the proxy to follow", func() bool { return u.live.Status.Active == "two/coder" })
+	u.send("patchbay")
+	u.sees("Needs attention", "Edit gateway")
+	u.click("Change…")
+	u.fill("Search", "one/")
+	if u.press(fyne.KeyReturn); u.model("patchbay").Gateway != "one" {
+		t.Error("the picker did not switch")
+	}
+}
+
+func TestCodexIsPreviewedConfiguredRestoredAndPurged(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	const original = "model = \"o9\" # mine\n"
+	u.check(os.MkdirAll(os.Getenv("CODEX_HOME"), 0o700))
+	u.check(os.WriteFile(filepath.Join(os.Getenv("CODEX_HOME"), "config.toml"), []byte(original), 0o600))
+	u.launch().click("Preview")
+	if u.sees(`-model = "o9"`, `+model_provider = "patchbay"`); u.codexConfig() != original {
+		t.Fatal("the preview changed the file")
+	}
+	u.click("Configure Codex")
+	u.sees("Codex uses Patchbay", "existing Codex threads")
+	u.click("View")
+	u.sees("[model_providers.patchbay]")
+	u.click("Close", "Switch back")
+	u.sees("Codex uses OpenAI")
+	u.click("Settings", "Remove…", "Remove")
+	if u.idle(); u.codexConfig() != original {
+		t.Errorf("config.toml is now:\n%s", u.codexConfig())
+	}
+}
+
+func TestTheCheckupFixesATakenPort(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	taken := u.stored().Listen
+	squatter, err := net.Listen("tcp", taken)
+	u.check(err)
+	defer squatter.Close()
+	go http.Serve(squatter, http.NotFoundHandler()) //nolint:errcheck // it ends with the listener
+	u.launch().sees("Cannot use the port")
+	u.click("Fix")
+	if u.seesNo("Cannot use the port"); u.stored().Listen == taken {
+		t.Error("the address is unchanged")
+	}
+}
+
+func TestABrokenSettingsFileIsShownUntilMended(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Gateways")
+	good, _ := os.ReadFile(u.install.Home.File())
+	u.check(os.WriteFile(u.install.Home.File(), []byte(strings.Replace(string(good), "listen =", "listen", 1)), 0o600))
+	u.sees("The last good settings stay in use", "one")
+	u.check(os.WriteFile(u.install.Home.File(), good, 0o600))
+	u.seesNo("The last good settings")
+}

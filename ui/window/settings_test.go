@@ -1,0 +1,61 @@
+package window
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+
+	"patchbay/app"
+	"patchbay/app/autostart"
+	"patchbay/app/settings"
+	"patchbay/proxy/proxytest"
+)
+
+func TestEveryKeyOfTheCommandLineHasAControl(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Settings")
+	u.choose("Web search", "Brave")
+	for _, key := range settings.Keys() {
+		u.find(key.Label)
+	}
+	u.fill("Search key", testKey)
+	u.press(fyne.KeyReturn)
+	u.idle()
+	if u.sees("Saved in the keychain"); strings.Contains(u.text(), testKey) {
+		t.Error("the key is still shown")
+	}
+	u.click("Vision model")
+	u.press(fyne.KeyReturn)
+	u.click("Show Codex's own models")
+	u.choose("Appearance", "Dark")
+	u.choose("Capture bodies", "For an hour")
+	u.sees("On until")
+	u.fill("Address", "0.0.0.0:80")
+	u.press(fyne.KeyReturn)
+	u.sees("not a loopback address")
+	u.press(fyne.KeyEscape)
+	u.seesNo("not a loopback address")
+	u.fill("Stall limit", "5 min")
+	u.close() // saves the box that has the cursor
+	u.until("the window to close", func() bool { return u.closed })
+	if s := u.stored(); !s.Search.KeyStored || s.VisionModel != "one/coder" || !s.ShowCodexModels || s.StallLimit.String() != "5m" || u.theme.Appearance != "dark" {
+		t.Errorf("the settings are %+v", s)
+	}
+}
+
+func TestStartAtLoginAndAbout(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it would change the user's real Run key")
+	}
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Settings", "Start at login")
+	if u.idle(); !autostart.Enabled() {
+		t.Error("there is no login item")
+	}
+	u.click("About")
+	u.sees("Version " + app.Version)
+}
