@@ -59,8 +59,12 @@ func (s *Service) retireServer() {
 
 // followAddress listens where the settings say, and tells other processes and
 // Codex where that is.
-func (s *Service) followAddress(wanted string) error {
-	err := s.listen(wanted)
+func (s *Service) followAddress() error {
+	state := s.state.Load()
+	if state.SettingsErr != nil && len(state.Settings.Gateways) == 0 {
+		return state.SettingsErr // with nothing to fall back on, even the address is a guess
+	}
+	err := s.listen(state.Settings.Listen)
 	now := instance.Info{}
 	if s.server != nil {
 		now.Address = s.server.Addr

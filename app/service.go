@@ -69,11 +69,8 @@ func (a *App) Start(stayUp bool) (*Service, error) {
 	ctx, s.stop = context.WithCancel(context.Background())
 	changes, err := a.watchState(ctx)
 	s.setProblem(watching, err)
-	state := s.reload()
-	if err = state.SettingsErr; err == nil || len(state.Settings.Gateways) > 0 {
-		err = s.followAddress(state.Settings.Listen)
-	}
-	if err != nil && !stayUp {
+	s.reload()
+	if err := s.followAddress(); err != nil && !stayUp {
 		s.Stop(ctx)
 		return nil, err
 	}
@@ -109,11 +106,12 @@ func (s *Service) run(ctx context.Context, changes <-chan struct{}) {
 		case _, open := <-changes:
 			if open {
 				s.saveLearned()
-				s.followAddress(s.reload().Settings.Listen) //nolint:errcheck // it becomes a Problem
+				s.reload()
+				_ = s.followAddress() // a failure is a Problem by now
 				s.Home.RememberGood()
 			}
 		case <-s.relisten.C:
-			s.followAddress(s.state.Load().Settings.Listen) //nolint:errcheck // as above
+			_ = s.followAddress()
 		case <-s.wake:
 			s.saveLearned()
 		case <-ctx.Done():
@@ -123,7 +121,7 @@ func (s *Service) run(ctx context.Context, changes <-chan struct{}) {
 }
 
 // reload hands the proxy what the files now say. Running requests keep what they had.
-func (s *Service) reload() *State {
+func (s *Service) reload() {
 	state, old := s.State(), s.state.Load()
 	if old != nil && state.SettingsErr != nil {
 		// Memory has the last good settings even if their copy could not be saved.
@@ -146,7 +144,6 @@ func (s *Service) reload() *State {
 	}
 	s.idle.touch()
 	s.notify()
-	return state
 }
 
 func (s *Service) forgetOutdated(old, now *State) {

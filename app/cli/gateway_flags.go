@@ -29,11 +29,11 @@ func textOptions(g *settings.Gateway) []textOption {
 	return []textOption{
 		{"preset", "a known gateway's `id`; see 'patchbay gateway presets'", &g.Preset},
 		{"url", "base `URL`, such as https://api.example.com/v1", &g.URL},
-		{"protocol", "`auto`, chat, anthropic or responses (default: the preset's, or auto)", &g.Protocol},
+		{"protocol", "`protocol`: auto, chat, anthropic or responses (default: the preset's, or auto)", &g.Protocol},
 		{"model", "`id` of the model to use (default: the best that it lists)", &g.Model},
 		{"key-env", "environment `variable` that holds the key, in place of the keychain", &g.KeyEnv},
 		{"auth-header", "`header` that carries the key (default: the protocol's own)", &g.AuthHeader},
-		{"proxy", "outbound proxy: `system`, direct or a URL", &g.Proxy},
+		{"proxy", "outbound `proxy`: system, direct or a URL", &g.Proxy},
 	}
 }
 
