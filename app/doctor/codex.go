@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,9 @@ func codexVersion(ctx context.Context) []Finding {
 
 	finding := Finding{Check: check, Level: Warning}
 	switch {
+	case errors.Is(err, exec.ErrNotFound) && codexHasRun():
+		// Usual for a program started from the desktop, which lacks the shell's PATH.
+		return passed(check, "In use; its version is unknown, because it is not on Patchbay's PATH")
 	case errors.Is(err, exec.ErrNotFound):
 		finding.Summary, finding.Fix = "The codex command is not on Patchbay's PATH", "If Codex is not installed, run "+install+". Its desktop app and editor extension do not need the command"
 	case err != nil || release(version) == nil:
@@ -37,6 +41,12 @@ func codexVersion(ctx context.Context) []Finding {
 		return passed(check, "Version "+version)
 	}
 	return []Finding{finding}
+}
+
+func codexHasRun() bool {
+	home, _ := codexconfig.Home()
+	_, err := os.Stat(filepath.Join(home, "sessions"))
+	return err == nil
 }
 
 // release returns the three numbers that begin a version, or nil.

@@ -138,6 +138,15 @@ func TestEachAilmentIsFoundAndTheSafeOnesAreCured(t *testing.T) {
 	}
 }
 
+func TestCodexThatHasRunNeedNotBeOnPath(t *testing.T) {
+	p := newPatient(t)
+	t.Setenv("PATH", t.TempDir())
+	p.check(os.Mkdir(filepath.Join(p.codex.CodexHome, "sessions"), 0o700))
+	if found := p.complaints(); found != nil {
+		t.Errorf("found %+v", found)
+	}
+}
+
 func TestMissingKeychainMattersOnlyIfAKeyIsInIt(t *testing.T) {
 	p := newPatient(t)
 	keyring.MockInitWithError(keyring.ErrUnsupportedPlatform)

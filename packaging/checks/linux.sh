@@ -43,6 +43,13 @@ open_from() {
 	expect "the proxy listens" eventually is_listening
 }
 
+# Newer validators also want a home page, and the project names none.
+appstream_is_valid() {
+	local report
+	report=$(LANG=C.UTF-8 appstreamcli validate --no-net "$debian/usr/share/metainfo/$APP_ID.metainfo.xml") && return
+	[[ $(grep '^[EW]:' <<<"$report" | awk '{print $NF}') == url-homepage-missing ]]
+}
+
 expect_gone() {
 	expect "config.toml is as before" cmp "$original_config" "$home/.codex/config.toml"
 	expect "the proxy has stopped" eventually not is_listening
@@ -56,7 +63,7 @@ expect "the .rpm has the program" prints /usr/bin/patchbay rpm --query --list --
 make_root
 cp "$deb" "$debian/tmp/patchbay.deb"
 as_root apt-get install -qq -y --no-install-recommends /tmp/patchbay.deb >/dev/null
-expect "the AppStream data is valid" appstreamcli validate --no-net --override=url-homepage-missing=info "$debian"/usr/share/metainfo/*.xml
+expect "the AppStream data is valid" appstream_is_valid
 
 start_gateway
 set_up as_user patchbay
