@@ -69,6 +69,9 @@ func (a *App) EditGateway(ctx context.Context, name string, secrets Secrets, edi
 		before.SecretHeaders = slices.Clone(g.SecretHeaders)
 		edit(g)
 		g.Keychain = before.Keychain
+		if old := before.FindPreset(); old != nil && g.Preset != "" && g.FindPreset() != old && g.URL == old.URL {
+			g.URL = "" // the URL came with the preset, so it goes with it
+		}
 		if err := g.Validate(); err != nil {
 			return err
 		}

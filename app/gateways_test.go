@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"os"
 	"strings"
@@ -194,4 +195,16 @@ func TestSearchKeyStaysWithItsService(t *testing.T) {
 	if must(a.Set(t.Context(), "search.key_env", "BRAVE_KEY")); inKeychain(t, item) || len(notes) != 1 {
 		t.Errorf("item kept: %t; notes %v", inKeychain(t, item), notes)
 	}
+}
+
+func TestAnotherPresetBringsItsURLButGetsNoKey(t *testing.T) {
+	a := newApp(t)
+	must(a.updateSecrets(t.Context(), func(s *settings.Settings) error {
+		s.Gateways = []*settings.Gateway{{Name: "work", Preset: "deepseek"}}
+		return a.settle(t.Context(), s, s.Gateways[0], settings.Gateway{}, Secrets{Key: plantedKey})
+	}))
+	ended, cancel := context.WithCancel(t.Context())
+	cancel() // whatever the outcome, no vendor is asked
+	_, err := a.EditGateway(ended, "work", Secrets{}, func(g *settings.Gateway) { g.Preset = "mistral" })
+	wantField(t, err, "key", "is not sent to https://api.mistral.ai")
 }

@@ -73,7 +73,7 @@ func (s *State) Model(slug string) (*catalog.Model, error) {
 
 func (s *State) suggest(err error, typed string) error {
 	if meant := s.Catalog.Suggest(typed); meant != "" && meant != catalog.ActiveSlug {
-		return fmt.Errorf("%w; did you mean %s?", err, meant) //nolint:staticcheck // it is a question
+		return fmt.Errorf("%w; did you mean %s?", err, meant)
 	}
 	return err
 }

@@ -122,7 +122,7 @@ func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
 			return cmd.Help()
 		}
 		if meant := cmd.SuggestionsFor(args[0]); len(meant) > 0 {
-			return fmt.Errorf("unknown command %q; did you mean `%s %s`?", args[0], cmd.CommandPath(), meant[0]) //nolint:staticcheck // it is a question
+			return fmt.Errorf("unknown command %q; did you mean `%s %s`?", args[0], cmd.CommandPath(), meant[0])
 		}
 		return fmt.Errorf("unknown command %q; see `%s --help`", args[0], cmd.CommandPath())
 	}}

@@ -3,6 +3,7 @@ package keychain
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 )
 
@@ -19,10 +20,15 @@ type call struct {
 	err   error
 }
 
+// oneAtATime makes a locked keychain raise one prompt, not one for each gateway.
+var oneAtATime sync.Mutex
+
 func start(limit time.Duration, operation func() (Item, error)) *call {
 	c := &call{started: time.Now(), limit: limit, done: make(chan struct{})}
 	go func() {
 		defer close(c.done)
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
 		c.item, c.err = operation()
 		c.ended = time.Now()
 	}()

@@ -70,7 +70,7 @@ func (k *Keychain) Add(ctx context.Context, label string, item Item) (string, er
 	if _, err := write.wait(ctx); err != nil {
 		go func() { // a prompt that is answered late must not leave a key behind
 			if <-write.done; write.err == nil {
-				_ = keyring.Delete(service, id)
+				_ = k.Remove(context.Background(), id)
 			}
 		}()
 		return "", err

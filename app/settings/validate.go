@@ -83,6 +83,8 @@ func (s *Settings) Validate() error {
 
 // Validate is Settings.Validate for one gateway.
 func (g *Gateway) Validate() error {
+	// g may be a shallow copy of settings that others are reading.
+	g.Headers, g.Models = maps.Clone(g.Headers), maps.Clone(g.Models)
 	for _, check := range []struct {
 		field string
 		value *string
