@@ -67,6 +67,8 @@ func TestTrayClickMovesTheNextRequest(t *testing.T) {
 	p.addGateway("third", profile.Chat, &proxytest.Gateway{})
 	p.click("third")
 	p.line("Using third/coder")
+	p.click("Model > More models")
+	p.asksWindow(solo.ShowModels)
 }
 
 func TestTrayConfiguresCodexAndGoesBack(t *testing.T) {

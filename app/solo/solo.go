@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/fsnotify/fsnotify"
 	"github.com/gofrs/flock"
@@ -18,9 +19,13 @@ type Request string
 
 // The requests.
 const (
-	Raise Request = "raise"
-	Close Request = "close"
+	Raise      Request = "raise"
+	ShowModels Request = "models"
+	Close      Request = "close"
 )
+
+// RequestVariable carries a Request from the tray to a window that it starts.
+const RequestVariable = "PATCHBAY_WINDOW"
 
 // ErrOpen means that another process has the window.
 var ErrOpen = errors.New("the window is already open")
@@ -70,7 +75,7 @@ func (c *Claim) Serve(handle func(Request)) {
 			if !open {
 				return
 			}
-			if request := Request(filepath.Base(event.Name)); event.Has(fsnotify.Create|fsnotify.Write) && (request == Raise || request == Close) {
+			if request := Request(filepath.Base(event.Name)); event.Has(fsnotify.Create|fsnotify.Write) && slices.Contains([]Request{Raise, ShowModels, Close}, request) {
 				handle(request)
 			}
 		case <-c.watcher.Errors:

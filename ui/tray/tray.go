@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -125,9 +126,13 @@ func (t *tray) notify(title, body string) {
 	}()
 }
 
-// openWindow starts `patchbay window`, which raises the open window if there is one.
-func (t *tray) openWindow() {
+func (t *tray) openWindow() { t.startWindow(solo.Raise) }
+func (t *tray) openModels() { t.startWindow(solo.ShowModels) }
+
+// startWindow runs `patchbay window`, which passes the request on if a window is open.
+func (t *tray) startWindow(request solo.Request) {
 	cmd := exec.Command(shim.Executable(), "window")
+	cmd.Env = append(os.Environ(), solo.RequestVariable+"="+string(request))
 	go func() {
 		if _, err := cmd.Output(); err != nil {
 			reason := err.Error()

@@ -99,7 +99,7 @@ func (t *tray) modelItems(models []*catalog.Model, active *catalog.Model) (items
 			items = append(items, item{key: m.Slug, label: m.ID, check: true, checked: m == active, click: func() { t.use(m.Slug) }})
 		}
 	}
-	return append(items, item{key: "more", label: "More models…", click: t.openWindow})
+	return append(items, item{key: "more", label: "More models…", click: t.openModels})
 }
 
 func (t *tray) codexItems(f facts) []item {

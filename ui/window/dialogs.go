@@ -28,11 +28,12 @@ func (w *window) showError(err error) {
 }
 
 // confirm asks before an action that loses something. Enter does not agree to it.
-func (w *window) confirm(title, consequence, verb string, action func()) {
+func (w *window) confirm(title, consequence, verb string, action func()) *kit.Dialog {
 	var d *kit.Dialog
 	d = kit.ShowDialog(w.canvas, narrowDialog, title, kit.Note(consequence),
 		kit.Secondary("Cancel", func() { d.Close() }),
 		kit.Danger(verb, func() { d.Close(); action() }))
+	return d
 }
 
 // ask shows a small form. It stays open until submit closes it.

@@ -62,21 +62,9 @@ func logo(size float32) kit.Object {
 	return kit.Sized(size, size, canvas.NewImageFromResource(fyne.NewStaticResource("icon.png", assets.Icon)))
 }
 
-type menuItem struct {
-	label   string
-	enabled bool
-	action  func()
-}
-
 // moreButton holds the rarer actions. It asks for them when it is pressed.
-func moreButton(name string, items func() []menuItem) kit.Object {
+func moreButton(name string, items func() []kit.MenuItem) kit.Object {
 	var button *kit.Button
-	button = kit.IconButton(name, kit.More, func() {
-		var all []*fyne.MenuItem
-		for _, item := range items() {
-			all = append(all, &fyne.MenuItem{Label: item.label, Disabled: !item.enabled, Action: item.action})
-		}
-		button.ShowMenu(all...)
-	})
+	button = kit.IconButton(name, kit.More, func() { button.ShowMenu(items()...) })
 	return button
 }

@@ -38,7 +38,7 @@ func (p *gatewaysPage) update() {
 		health := p.state.Health(g.Name, p.live.Status.Summary)
 		rows = append(rows, gatewayRow{
 			name: g.Name, active: g == p.state.Settings.ActiveGateway(), fault: health.Fault, problem: health.Error,
-			detail: joined(g.Model, count(len(p.state.ModelsOf(g.Name)), "model"), hostOf(g.URL)),
+			detail: joined(hostOf(g.URL), count(len(p.state.ModelsOf(g.Name)), "model"), g.Model),
 		})
 	}
 	p.list.Draw(func() kit.Object {
@@ -80,8 +80,12 @@ func (p *gatewaysPage) row(r gatewayRow, index, total int) kit.Object {
 		use,
 		kit.Secondary("Test", func() { p.test(r.name) }),
 		kit.Secondary("Edit", func() { p.open(p.gatewayEditor(p.state.Settings.Find(r.name))) }),
-		moreButton("More for "+r.name, func() []menuItem {
-			return []menuItem{{"Move up", index > 0, move(-1)}, {"Move down", index < total-1, move(1)}, {"Remove…", true, func() { p.remove(r.name) }}}
+		moreButton("More for "+r.name, func() []kit.MenuItem {
+			return []kit.MenuItem{
+				{Label: "Move up", Disabled: index == 0, Action: move(-1)},
+				{Label: "Move down", Disabled: index == total-1, Action: move(1)},
+				{Label: "Remove…", Action: func() { p.remove(r.name) }},
+			}
 		}))
 	if r.problem == "" {
 		return row

@@ -128,3 +128,17 @@ func TestTabVisitsAFormInOrder(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestMenusWorkByKeyboard(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.addGateway("two", &proxytest.Gateway{})
+	u.launch().click("Gateways")
+	u.canvas.Focus(u.find("More for one").(fyne.Focusable))
+	for _, key := range []fyne.KeyName{fyne.KeySpace, fyne.KeyEscape, fyne.KeyReturn, fyne.KeyDown, fyne.KeyReturn} {
+		u.press(key) // Down skips "Move up", which is disabled
+	}
+	if u.idle(); u.stored().Gateways[0].Name != "two" {
+		t.Error("the gateway did not move down")
+	}
+}

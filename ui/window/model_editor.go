@@ -88,11 +88,11 @@ func (p *modelEditor) buttons(active bool) kit.Object {
 	if active {
 		use = kit.NewBadge("Active", kit.AccentInk)
 	}
-	return kit.Row(8, use, kit.Secondary("Test", func() { p.test(slug) }), moreButton("More", func() []menuItem {
-		return []menuItem{
-			{"Copy its name for Codex", true, func() { p.copy("Name", slug) }},
-			{"Reset every field…", p.model.Edited, p.resetAll},
-			{"Remove…", !p.model.Listed, p.remove},
+	return kit.Row(8, use, kit.Secondary("Test", func() { p.test(slug) }), moreButton("More", func() []kit.MenuItem {
+		return []kit.MenuItem{
+			{Label: "Copy its name for Codex", Action: func() { p.copy("Name", slug) }},
+			{Label: "Reset every field…", Disabled: !p.model.Edited, Action: p.resetAll},
+			{Label: "Remove…", Disabled: p.model.Listed, Action: p.remove},
 		}
 	}))
 }

@@ -129,9 +129,13 @@ func BenchmarkModelsPage(b *testing.B) {
 		}
 	})
 	b.Run("show or hide", func(b *testing.B) {
+		u.fill("Search", "1234")
 		for b.Loop() {
+			before := u.state.Catalog.ETag()
 			u.click("Show in Codex")
-			u.idle()
+			if u.idle(); u.state.Catalog.ETag() == before {
+				b.Fatal("the switch did nothing")
+			}
 		}
 	})
 }

@@ -5,6 +5,7 @@ package window
 import (
 	"context"
 	"errors"
+	"os"
 
 	"fyne.io/fyne/v2"
 	fyneapp "fyne.io/fyne/v2/app"
@@ -21,9 +22,13 @@ const appID = "dev.patchbay.Patchbay"
 // Run shows the window until it is closed or ctx ends. If it is open already,
 // Run raises it and returns. It must be called on the main goroutine.
 func Run(ctx context.Context, a *app.App) error {
+	request := solo.Raise
+	if os.Getenv(solo.RequestVariable) == string(solo.ShowModels) {
+		request = solo.ShowModels
+	}
 	claim, err := solo.Acquire(string(a.Home))
 	if errors.Is(err, solo.ErrOpen) {
-		return solo.Ask(string(a.Home), solo.Raise)
+		return solo.Ask(string(a.Home), request)
 	} else if err != nil {
 		return err
 	}
@@ -35,7 +40,10 @@ func Run(ctx context.Context, a *app.App) error {
 	toolkit := fyneapp.NewWithID(appID)
 	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
 	w := newWindow(watching, a, toolkit, fyne.Do, catalog.LocalAddresses())
-	go claim.Serve(func(request solo.Request) { fyne.Do(func() { w.serve(request) }) })
+	if request == solo.ShowModels {
+		w.show(w.models())
+	}
+	go claim.Serve(func(request solo.Request) { w.onUI(func() { w.serve(request) }) })
 	release := context.AfterFunc(ctx, func() { fyne.Do(toolkit.Quit) })
 	w.native.SetOnClosed(stop)
 	w.native.SetMaster()
@@ -48,10 +56,13 @@ func Run(ctx context.Context, a *app.App) error {
 }
 
 func (w *window) serve(request solo.Request) {
-	if request == solo.Close {
+	switch request {
+	case solo.Close:
 		w.close()
+	case solo.ShowModels:
+		w.open(w.models())
 	}
-	if request == solo.Raise || w.hasUnsaved() {
+	if request != solo.Close || w.hasUnsaved() {
 		w.native.RequestFocus()
 	}
 }

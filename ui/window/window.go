@@ -3,6 +3,7 @@ package window
 import (
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -57,6 +58,7 @@ type window struct {
 	stage      *kit.Slot
 	trouble    *kit.Slot // a settings file that cannot be used
 	notes      *kit.Slot
+	question   *kit.Dialog // about unsaved edits
 	toasts     *kit.Slot
 	toastTimer *time.Timer
 }
@@ -164,6 +166,9 @@ func (w *window) update() {
 
 // show replaces the page at once.
 func (w *window) show(p page) {
+	for _, overlay := range slices.Clone(w.canvas.Overlays().List()) {
+		w.canvas.Overlays().Remove(overlay)
+	}
 	w.canvas.Unfocus()
 	for j := range w.jobs {
 		j.stop()
@@ -188,18 +193,23 @@ func (w *window) leave(then func()) {
 }
 
 func (w *window) hasUnsaved() bool {
-	if d, ok := w.canvas.Overlays().Top().(*kit.Dialog); ok && d.Unsaved != nil && d.Unsaved() {
-		return true
+	for _, overlay := range w.canvas.Overlays().List() {
+		if d, ok := overlay.(*kit.Dialog); ok && d.Unsaved != nil && d.Unsaved() {
+			return true
+		}
 	}
 	return w.page.unsaved != nil && w.page.unsaved()
 }
 
 func (w *window) unlessUnsaved(unsaved bool, then func()) {
+	if w.question != nil {
+		w.question.Close() // the latest request counts
+	}
 	if !unsaved {
 		then()
 		return
 	}
-	w.confirm("Discard your changes?", "What you changed here has not been saved.", "Discard", then)
+	w.question = w.confirm("Discard your changes?", "What you changed here has not been saved.", "Discard", then)
 }
 
 // tell shows an operation's notes until they are dismissed or the page changes.
@@ -211,10 +221,10 @@ func (w *window) tell(notes app.Notes) {
 
 func (w *window) bindKeys() {
 	w.canvas.SetOnTypedKey(func(e *fyne.KeyEvent) {
-		dialog, _ := w.canvas.Overlays().Top().(*kit.Dialog)
+		overlay, _ := w.canvas.Overlays().Top().(kit.Overlay)
 		switch {
-		case dialog != nil:
-			dialog.Key(e)
+		case overlay != nil:
+			overlay.Key(e)
 		case e.Name == fyne.KeyEscape && w.page.escape != nil:
 			w.page.escape()
 		case kit.IsEnter(e) && w.page.enter != nil:

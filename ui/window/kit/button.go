@@ -4,7 +4,6 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/driver/desktop"
-	"fyne.io/fyne/v2/widget"
 )
 
 // Look is how a Button is painted.
@@ -17,12 +16,13 @@ type Button struct {
 	Name  string
 	OnTap func()
 
-	look                       Look
-	back, ring                 *canvas.Rectangle
-	row                        *fyne.Container
-	label                      *Text
-	icon                       *Icon
-	hovered, focused, disabled bool
+	look              Look
+	back, ring        *canvas.Rectangle
+	row               *fyne.Container
+	label             *Text
+	icon              *Icon
+	hovered, disabled bool
+	ringed            bool // it got the focus from the keyboard
 }
 
 // Pressable makes content a button.
@@ -126,8 +126,8 @@ func (b *Button) paint() {
 	} else if b.hovered {
 		look.Fill = look.HoverFill
 	}
-	b.back.FillColor, b.back.StrokeColor, b.ring.Hidden = look.Fill, look.Edge, !b.focused
-	if look.Fill == Accent || look.Fill == AccentHover {
+	b.back.FillColor, b.back.StrokeColor, b.ring.Hidden = look.Fill, look.Edge, !b.ringed
+	if b.ring.StrokeColor = AccentInk; b.look.Fill == Accent {
 		b.ring.StrokeColor = Ink
 	}
 	if b.label != nil {
@@ -161,10 +161,15 @@ func (b *Button) TypedKey(e *fyne.KeyEvent) {
 }
 
 // FocusGained implements fyne.Focusable.
-func (b *Button) FocusGained() { b.focused = true; b.paint(); Reveal(canvasOf(b.back), b.back) }
+func (b *Button) FocusGained() {
+	if b.ringed = !b.hovered; b.ringed {
+		b.paint()
+		Reveal(canvasOf(b.back), b.back)
+	}
+}
 
 // FocusLost implements fyne.Focusable.
-func (b *Button) FocusLost() { b.focused = false; b.paint() }
+func (b *Button) FocusLost() { b.ringed = false; b.paint() }
 
 // TypedRune implements fyne.Focusable.
 func (b *Button) TypedRune(rune) {}
@@ -182,20 +187,6 @@ func (b *Button) MouseOut() { b.hovered = false; b.paint() }
 func (b *Button) Disabled() bool { return b.disabled }
 func (b *Button) Enable()        { b.SetEnabled(true) }
 func (b *Button) Disable()       { b.SetEnabled(false) }
-
-// ShowMenu drops a menu down from the button.
-func (b *Button) ShowMenu(items ...*fyne.MenuItem) {
-	c := canvasOf(b.back)
-	for _, item := range items {
-		if action := item.Action; action != nil {
-			item.Action = func() { action(); Settle(c) }
-		}
-	}
-	menu := widget.NewPopUpMenu(fyne.NewMenu("", items...), c)
-	size := menu.MinSize().Max(fyne.NewSize(max(160, b.Size().Width), 0))
-	menu.Resize(size)
-	menu.ShowAtRelativePosition(fyne.NewPos(b.Size().Width-size.Width, b.Size().Height+4), b.back)
-}
 
 // IsEnter reports whether e is either Enter key.
 func IsEnter(e *fyne.KeyEvent) bool { return e.Name == fyne.KeyReturn || e.Name == fyne.KeyEnter }

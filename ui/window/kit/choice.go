@@ -83,9 +83,9 @@ func (s *Select) Choose(value string) {
 }
 
 func (s *Select) open() {
-	items := make([]*fyne.MenuItem, len(s.Options))
+	items := make([]MenuItem, len(s.Options))
 	for i, option := range s.Options {
-		items[i] = &fyne.MenuItem{Label: option.Label, Checked: option.Value == s.value, Action: func() { s.Choose(option.Value) }}
+		items[i] = MenuItem{Label: option.Label, Checked: option.Value == s.value, Action: func() { s.Choose(option.Value) }}
 	}
 	s.ShowMenu(items...)
 }

@@ -26,6 +26,7 @@ const (
 	Line
 	Outline
 	Hover
+	Shadow
 	Scrim
 	Accent
 	AccentHover
@@ -56,6 +57,7 @@ var palette = [...][2]uint32{
 	Line:        {0xE4E4EAFF, 0x2F2F39FF},
 	Outline:     {0xCFCFD9FF, 0x43434FFF},
 	Hover:       {0x1B1B400F, 0xFFFFFF12},
+	Shadow:      {0x1B1B4012, 0x00000040},
 	Scrim:       {0x14141E66, 0x000000A0},
 	Accent:      {0x5148E5FF, 0x625BEEFF},
 	AccentHover: {0x433AD0FF, 0x736DF5FF},
@@ -136,7 +138,7 @@ func toneFor(name fyne.ThemeColorName) (Tone, bool) {
 	case theme.ColorNameScrollBarBackground:
 		return Clear, true
 	case theme.ColorNameShadow:
-		return Hover, true
+		return Shadow, true
 	}
 	return 0, false
 }
