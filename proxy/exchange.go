@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/record"
 )
@@ -65,6 +66,8 @@ func (x *exchange) read(w http.ResponseWriter, r *http.Request) *conv.Error {
 
 // ask makes a request on Patchbay's own behalf, of one model, and returns the items of the answer.
 func (x *exchange) ask(ctx context.Context, request *conv.Request) ([]conv.Item, *conv.Error) {
+	asCodexAsks := rawjson.Value(`{"stream":true,"store":false,"include":["reasoning.encrypted_content"]}`)
+	request.Fields = append(request.Fields, asCodexAsks.Object()...)
 	x.request, x.out = request, responses.NewWriter(nil, request)
 	failure := x.run(ctx, func(ctx context.Context) (conv.Outcome, *conv.Error) {
 		model, _, err := x.config.Catalog.Resolve(request.Model)

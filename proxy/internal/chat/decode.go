@@ -157,7 +157,10 @@ func (d *Decoder) readReasoning(delta *delta) bool {
 		text, kind = delta.Reasoning, conv.ReasoningFieldState
 	}
 	shown := len(text) > 0
-	d.think(text, kind)
+	if shown {
+		d.details.field = kind
+		d.think(text, kind)
+	}
 	for _, detail := range delta.Details {
 		if text := d.details.add(detail); !shown {
 			d.think(text, kind)

@@ -8,7 +8,11 @@ import (
 )
 
 // details puts streamed reasoning_details together as the whole reply would have them.
-type details []detail
+type details struct {
+	list []detail
+	// field is where the text also came, if it did.
+	field conv.StateKind
+}
 
 type detail struct {
 	members rawjson.Object
@@ -31,8 +35,8 @@ func (d *details) add(fragment rawjson.Value) rawjson.Text {
 	members := rawjson.Value(bytes.Clone(fragment)).Object()
 	field := textField(members)
 	text := members.Get(field).Text()
-	if last := len(*d) - 1; field != "" && last >= 0 && (*d)[last].continuedBy(members) {
-		open := &(*d)[last]
+	if last := len(d.list) - 1; field != "" && last >= 0 && d.list[last].continuedBy(members) {
+		open := &d.list[last]
 		open.text = append(open.text, text...)
 		for _, member := range members {
 			if len(member.Value.Text()) > 0 {
@@ -40,7 +44,7 @@ func (d *details) add(fragment rawjson.Value) rawjson.Text {
 			}
 		}
 	} else if members != nil {
-		*d = append(*d, detail{members, bytes.Clone(text)})
+		d.list = append(d.list, detail{members, bytes.Clone(text)})
 	}
 	return text
 }
@@ -52,17 +56,17 @@ func (d detail) continuedBy(next rawjson.Object) bool {
 
 // flush sends the details so far as the state of a reasoning item.
 func (d *details) flush(emit conv.Sink) {
-	if len(*d) == 0 {
+	if len(d.list) == 0 {
 		return
 	}
 	var b rawjson.Builder
 	b.Array("")
-	for _, detail := range *d {
+	for _, detail := range d.list {
 		if len(detail.text) > 0 {
 			detail.members.Set(textField(detail.members), detail.text.Value())
 		}
 		b.Raw("", detail.members.Value())
 	}
-	*d = nil
-	emit(conv.Event{Kind: conv.StateDone, State: conv.State{Kind: conv.DetailsState, Data: rawjson.Quote(b.End().Bytes())}})
+	d.list = nil
+	emit(conv.Event{Kind: conv.StateDone, State: conv.State{Kind: conv.DetailsState, Label: string(d.field), Data: rawjson.Quote(b.End().Bytes())}})
 }

@@ -150,9 +150,13 @@ func gather(turn conv.Turn) (said []conv.Part, t thought) {
 		case item.Kind == conv.ReasoningItem:
 			if state.Kind == conv.DetailsState {
 				t.details = append(t.details, state.JSON().Array()...)
+				state.Kind = cmp.Or(conv.StateKind(state.Label), state.Kind)
 			}
 			if text := conv.Paragraphs(item.Parts); len(text) > 0 {
-				t.text, t.state = append(t.text, text...), state
+				if t.text == nil {
+					t.state = state
+				}
+				t.text = append(t.text, text...)
 			}
 		}
 	}

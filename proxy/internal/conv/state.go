@@ -25,7 +25,7 @@ const (
 	ReasoningFieldState   StateKind = "reasoning"
 	ThinkingPartsState    StateKind = "thinking_parts"
 	TagState              StateKind = "tag"     // Label is the tag's name
-	DetailsState          StateKind = "details" // Data is the reasoning_details array
+	DetailsState          StateKind = "details" // Data is the reasoning_details array, Label the kind that its text also came as
 	ExtraState            StateKind = "extra"   // Label is a call's id, Data its extra_content
 
 	ThinkingState StateKind = "thinking" // Data is the signature

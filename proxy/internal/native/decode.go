@@ -53,6 +53,7 @@ type Decoder struct {
 	event   event
 	outcome conv.Outcome
 	items   tracker
+	rebuilt bool // some item was written anew, so the final object must be too
 }
 
 // NewDecoder returns the decoder for one answer.
@@ -132,7 +133,10 @@ func (d *Decoder) readDelta(kind string, it *item) {
 	default:
 		return
 	}
-	it.streamed = true
+	it.streamed, d.rebuilt = true, true
+	if !it.announced {
+		*d.items.loose(kind) = true
+	}
 }
 
 func (d *Decoder) think(it *item, kind conv.StateKind, text rawjson.Text) {
@@ -168,7 +172,7 @@ func (d *Decoder) finish(raw rawjson.Value, status string) error {
 			}
 		}
 	}
-	if d.full {
+	if d.full && !d.rebuilt {
 		d.outcome.Response = append(rawjson.Value{}, raw...)
 	}
 	return nil

@@ -2,6 +2,7 @@ package native
 
 import (
 	"cmp"
+	"strings"
 
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
@@ -25,6 +26,16 @@ type tracker struct {
 	latest  *item
 	count   int
 	anyDone bool
+	// These are set while deltas have come for an item that was never announced.
+	looseText, looseReasoning bool
+}
+
+// loose returns the flag for a type of item or delta.
+func (t *tracker) loose(kind string) *bool {
+	if strings.Contains(kind, "reasoning") {
+		return &t.looseReasoning
+	}
+	return &t.looseText
 }
 
 func (t *tracker) find(id rawjson.Text, index int) *item {
@@ -103,6 +114,9 @@ func (d *Decoder) finishItem(raw rawjson.Value, index int) *item {
 	it := d.items.find(wire.ID, index)
 	d.items.forget(it, index)
 	it.kind, d.items.anyDone = wire.Type.String(), true
+	if loose := d.items.loose(it.kind); *loose && (it.kind == "message" || it.kind == "reasoning") {
+		it.streamed, *loose = true, false
+	}
 	translated := it.streamed || !d.full
 	switch {
 	case it.relayed, it.kind == "":

@@ -59,7 +59,7 @@ func fields(p *conv.Prompt, hasTools bool) rawjson.Object {
 
 func setReasoning(sent *rawjson.Object, p *conv.Prompt) {
 	reasoning := sent.Get("reasoning").Object()
-	if effort := p.Effort(); effort != p.Request.Effort && !p.Profile.FullResponses {
+	if effort := p.Effort(); effort != "" && (reasoning == nil || !p.Profile.FullResponses) {
 		reasoning.Set("effort", rawjson.Encode(effort))
 	}
 	if p.Omits("reasoning_effort") {

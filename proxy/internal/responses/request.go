@@ -54,7 +54,6 @@ func explain(err error) string {
 type reader struct {
 	conv.Request
 	hoisted  []conv.Tool
-	hasInput bool
 }
 
 func (r *reader) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
@@ -77,7 +76,6 @@ func (r *reader) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 func (r *reader) readInput(dec *jsontext.Decoder) error {
-	r.hasInput = true
 	if dec.PeekKind() == '"' {
 		var text rawjson.Text
 		err := text.UnmarshalJSONFrom(dec)
@@ -131,7 +129,7 @@ func (r *reader) readOptions() error {
 	switch {
 	case r.Model == "":
 		return errors.New("it names no model")
-	case !r.hasInput && !r.Continues:
+	case len(r.Items) == 0 && !r.Continues && r.Fields.Get("prompt") == nil:
 		return errors.New("it has no input")
 	case r.MaxOutput < 0:
 		return errors.New("max_output_tokens is negative")

@@ -25,7 +25,7 @@ func (c *Calls) stream(p *pending) {
 	}
 	if p.call.Shape == conv.CustomShape {
 		c.sendDelta(p, p.input.more(p.arguments).AppendPlain(nil))
-	} else if len(p.arguments) > len(p.sent) {
+	} else if len(p.arguments) > len(p.sent) && p.arguments[0] != '"' {
 		c.sendDelta(p, p.arguments[len(p.sent):])
 	}
 }
