@@ -46,8 +46,8 @@ sha256() {
 write_notices() {
 	local module folder licences licence os
 	printf '%s includes the following software, under these licences.\n' "$NAME"
-	printf '\n\n======== Go ========\n\n'
-	cat "$(go env GOROOT)/LICENSE"
+	echo "Each is unmodified, and its source is published as the Go module named."
+	echo "Go's runtime and standard library have the same licence as golang.org/x/sys."
 	for os in linux windows darwin; do
 		GOOS=$os CGO_ENABLED=1 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./app/cmd/patchbay
 	done | sort -u | while read -r module folder; do

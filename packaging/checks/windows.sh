@@ -5,7 +5,6 @@ source packaging/checks/lib.sh
 
 need_program wine wine wine64
 need_program curl
-need_program import imagemagick
 
 export WINEPREFIX=$STAGE/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' LANG=C.UTF-8
 clean_up() { wineserver --kill && wineserver --wait; }

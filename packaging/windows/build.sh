@@ -4,6 +4,7 @@
 
 need_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64
 need_program makensis nsis
+need_program convert imagemagick
 
 sign_exe() {
 	[[ ${WINDOWS_CERTIFICATE:-} ]] || return 0
@@ -28,6 +29,7 @@ for program in patchbay.exe:windows patchbayw.exe:windowsgui; do
 	sign_exe "$files/${program%:*}"
 done
 
+convert assets/icon.png -resize 192x192 -background '#EEEDFB' -gravity center -extent 328x628 -flatten -alpha off "BMP3:$STAGE/side.bmp"
 makensis -V2 -WX -NOCD -DNAME="$NAME" -DVERSION="$VERSION" -DNUMERIC="$numeric" -DSUMMARY="$SUMMARY" \
-	-DFILES="$files" -DOUTPUT="dist/$NAME-Setup-$VERSION.exe" packaging/windows/installer.nsi
+	-DFILES="$files" -DPICTURE="$STAGE/side.bmp" -DOUTPUT="dist/$NAME-Setup-$VERSION.exe" packaging/windows/installer.nsi
 sign_exe "dist/$NAME-Setup-$VERSION.exe"

@@ -28,6 +28,7 @@ VIAddVersionKey LegalCopyright "MIT licence"
 
 !define MUI_ICON assets/icon.ico
 !define MUI_UNICON assets/icon.ico
+!define MUI_WELCOMEFINISHPAGE_BITMAP "${PICTURE}"
 !define MUI_FINISHPAGE_TITLE "${NAME} is installed"
 !define MUI_FINISHPAGE_TEXT "${SUMMARY}.$\r$\n$\r$\n${NAME} lives in the notification area, beside the clock. In a new terminal, the command is patchbay."
 !define MUI_FINISHPAGE_RUN "$INSTDIR\patchbayw.exe"
