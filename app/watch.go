@@ -72,13 +72,21 @@ type fileWatch struct {
 // in a dotfiles repository.
 func (w *fileWatch) extend() {
 	for _, path := range w.paths {
-		_ = w.Add(filepath.Dir(path))
+		w.watchFolderOf(path)
 		if info, err := os.Lstat(path); err != nil || info.Mode()&os.ModeSymlink == 0 {
 			continue
 		}
-		if target, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(w.paths, target) && w.Add(filepath.Dir(target)) == nil {
+		if target, err := filepath.EvalSymlinks(path); err == nil && !slices.Contains(w.paths, target) {
+			w.watchFolderOf(target)
 			w.paths = append(w.paths, target)
 		}
+	}
+}
+
+// On Windows, adding a folder again restarts its watch and loses events.
+func (w *fileWatch) watchFolderOf(path string) {
+	if folder := filepath.Dir(path); !slices.Contains(w.WatchList(), folder) {
+		_ = w.Add(folder)
 	}
 }
 
