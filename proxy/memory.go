@@ -31,6 +31,10 @@ type memory struct {
 type threadHome struct {
 	asked, serving string // slugs
 	at             time.Time
+	// window is the largest that Codex may believe the thread has.
+	window int
+	// moved is set once the thread has changed model, and rescued from an overflow's compaction until the next answer.
+	moved, rescued bool
 }
 
 func newMemory() *memory {

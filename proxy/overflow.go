@@ -10,23 +10,18 @@ import (
 const smallestWindow = 16000
 
 // compactAfterSwitch saves the turn of a thread that is too long for the model it
-// has just been switched to. Codex still believes in the old window and would stop
-// at the error, so it is told once that this window is full: it compacts and goes on.
+// has moved to. A running turn keeps its old window and would stop at the error,
+// so Codex is told once that this window is full: it compacts and goes on.
 func (x *exchange) compactAfterSwitch(model *catalog.Model, failure *conv.Error) (conv.Outcome, *conv.Error) {
-	home, known := x.server.memory.threads.Get(x.thread())
+	home := x.homeWith(model)
 	isTurn := x.record.Kind == record.Turn || x.record.Kind == record.SubAgent
-	if !known || home.asked == model.Slug || !isTurn || x.header.Get(turnHeader) == "" || x.out.Begun() {
+	if !home.moved || home.rescued || !isTurn || !x.isCodex() || x.out.Begun() {
 		return conv.Outcome{}, failure
 	}
-	before, _, err := x.config.Catalog.Resolve(home.asked)
-	if err != nil {
-		before = model
-	}
-	x.settle(model, model)
+	home.rescued = true
+	x.server.memory.threads.Add(x.thread(), home)
 	x.note(record.Repair, "had Codex compact the thread, which is too long for %s", model.Slug)
-	oldWindow, _ := before.Window()
-	newWindow, _ := model.Window()
-	return conv.Outcome{Finish: conv.Stop, FullWindow: max(oldWindow, newWindow)}, nil
+	return conv.Outcome{Finish: conv.Stop, FullWindow: home.window}, nil
 }
 
 // checkWindow reports the overflow that a server would hide by cutting the prompt.

@@ -88,7 +88,9 @@ func (x *exchange) settle(asked, serving *catalog.Model) {
 	if x.record.Kind == record.Title {
 		return
 	}
-	home := threadHome{asked: asked.Slug, serving: serving.Slug, at: x.record.Start}
+	home := x.homeWith(asked)
+	home.moved = home.moved || serving.Slug != asked.Slug
+	home.serving, home.rescued = serving.Slug, home.rescued && x.record.Kind == record.Compaction
 	if thread := x.thread(); thread != "" {
 		x.server.memory.threads.Add(thread, home)
 	}
@@ -97,3 +99,14 @@ func (x *exchange) settle(asked, serving *catalog.Model) {
 		x.server.memory.threads.Add(clip(key, longestNote), home)
 	}
 }
+
+// homeWith returns what is known of the thread, now that it asks for a model.
+func (x *exchange) homeWith(asked *catalog.Model) threadHome {
+	home, known := x.server.memory.threads.Get(x.thread())
+	window, _ := asked.Window()
+	home.moved = home.moved || known && home.asked != asked.Slug
+	home.asked, home.at, home.window = asked.Slug, x.record.Start, max(home.window, window)
+	return home
+}
+
+func (x *exchange) isCodex() bool { return x.header.Get(turnHeader) != "" }

@@ -80,6 +80,10 @@ func isClientCall(item conv.Item) bool {
 // checkAnswered fails an empty answer to a person, which Codex would show as success.
 // After a tool's result, silence is how some models say that they are done.
 func (d *dialogue) checkAnswered(outcome conv.Outcome) *conv.Error {
+	if outcome.Finish == conv.Filtered && d.isCodex() {
+		// Told that the answer is incomplete, Codex would pay for it five more times.
+		return conv.Errorf(record.Refused, "its content filter stopped the answer")
+	}
 	if d.answer.Answered() || !outcome.Finish.Complete() || d.request.Fields.Get("background") != nil {
 		return nil
 	}
