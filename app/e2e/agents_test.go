@@ -1,49 +1,77 @@
 package e2e
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
 	"patchbay/proxy/proxytest"
 )
 
-func TestSubAgentReturnsAResult(t *testing.T) {
+// delegating plays a parent, which spawns a helper and waits for it, and that helper.
+func delegating(version string) proxytest.Script {
 	const task, result = "Count the herons", "There are seventeen herons"
-	script := func(r *proxytest.Request) proxytest.Reply {
+	return func(r *proxytest.Request) proxytest.Reply {
 		switch parent := r.Says("Delegate this"); {
 		case !parent && r.Says(task):
 			return saying(result)
 		case !parent:
 			return saying("I was given no task")
+		case len(r.Calls()) == 0 && version == "v1":
+			return proxytest.Calling("spawn_agent", `{"message":"`+task+`"}`)
 		case len(r.Calls()) == 0:
 			return proxytest.Calling("spawn_agent", `{"task_name":"counter","fork_turns":"none","message":"`+task+`"}`)
 		case r.Says(result):
 			return saying("The helper says seventeen.")
-		case len(r.Calls()) < 4:
-			return proxytest.Calling("wait_agent", `{"timeout_ms":20000}`)
+		case len(r.Calls()) > 3:
+			return saying("No result came: " + results(r))
+		case version == "v1":
+			id := regexp.MustCompile(`[0-9a-f-]{36}`).FindString(results(r))
+			return proxytest.Calling("wait_agent", `{"targets":["`+id+`"],"timeout_ms":20000}`)
 		}
-		return saying("No result came: " + results(r))
+		return proxytest.Calling("wait_agent", `{"timeout_ms":20000}`)
 	}
-	onEveryWire(t, func(t *testing.T, up upstream) {
-		s := scene{upstream: up, model: []string{"multi_agent_version", "v2"}, script: script}.start(t)
+}
 
-		wantEqual(t, "answer", s.exec("Delegate this").answer(), "The helper says seventeen.")
-		wantIn(t, "activity", s.run("activity"), "sub-agent")
+func TestSubAgentReturnsAResult(t *testing.T) {
+	onEveryWire(t, func(t *testing.T, up upstream) {
+		for _, version := range []string{"v1", "v2"} {
+			t.Run(version, func(t *testing.T) {
+				s := scene{upstream: up, model: []string{"multi_agent_version", version, "supports_search_tool", "false"}, script: delegating(version)}.start(t)
+
+				wantEqual(t, "answer", s.exec("Delegate this").answer(), "The helper says seventeen.")
+				wantIn(t, "activity", s.run("activity"), "sub-agent")
+			})
+		}
 	})
 }
 
+func escalate(file string) proxytest.Reply {
+	return proxytest.Calling("exec_command", `{"cmd":"echo ran > `+file+`","login":false,"sandbox_permissions":"require_escalated","justification":"Needs to write"}`)
+}
+
+func TestFailedGuardianApprovesNothing(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.addUpstream("agent", chatUpstream, &proxytest.Gateway{Script: proxytest.InOrder(escalate("risky.txt"), saying("Finished."))})
+	reviewer := h.addUpstream("reviewer", anthropicUpstream, &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Error: proxytest.Quota()})})
+	h.run("set", "auto_review_model", "reviewer/coder")
+	h.serve()
+
+	wantEqual(t, "answer", h.configureCodex(currentCodex).attempt("--approve-for-me", "Write a file").answer(), "Finished.")
+	wantEqual(t, "the chosen reviewer was asked", reviewer.Last().Says("risky.txt"), true)
+	wantEqual(t, "file", h.read("risky.txt"), "")
+}
+
 func TestGuardianOnAGatewayWithoutSchemas(t *testing.T) {
-	escalate := func(file string) proxytest.Reply {
-		return proxytest.Calling("exec_command", `{"cmd":"echo ran > `+file+`","login":false,"sandbox_permissions":"require_escalated","justification":"Needs to write"}`)
-	}
 	onEveryWire(t, func(t *testing.T, up upstream) {
 		agent := proxytest.InOrder(escalate("allowed.txt"), escalate("denied.txt"), saying("Finished."))
 		guardian := proxytest.InOrder(saying(`{"outcome":"allow"}`), saying(`{"outcome":"deny","rationale":"Too risky today"}`))
 		s := scene{upstream: up, rules: []proxytest.Rule{proxytest.NoSchemas}, script: func(r *proxytest.Request) proxytest.Reply {
-			if r.Tool("apply_patch").Name != "" && !r.Says("outcome") || r.Says("Too risky today") {
-				return agent(r)
+			if r.Says(`"outcome"`) { // the schema, which now stands in the prompt
+				return guardian(r)
 			}
-			return guardian(r)
+			return agent(r)
 		}}.start(t)
 
 		wantEqual(t, "answer", s.exec("--approve-for-me", "Write two files").answer(), "Finished.")
@@ -87,6 +115,7 @@ func TestCompaction(t *testing.T) {
 				if len(requests) != 3 {
 					t.Fatalf("got %d requests, want a turn, a compaction and a turn", len(requests))
 				}
+				wantEqual(t, "passed on as a native compaction", requests[1].Compact, name == "remote" && up == nativeUpstream)
 				wantEqual(t, "the tool's output in the compaction", requests[1].Says("three ships"), true)
 				wantEqual(t, "the tool's output afterwards", requests[2].Says("three ships"), false)
 				wantEqual(t, "the summary afterwards", requests[2].Says(summary), true)

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
 	"patchbay/proxy/proxytest"
@@ -40,6 +42,31 @@ func TestOutageCausesNoRetryStorm(t *testing.T) {
 	if requests := len(s.gateway.Requests()); requests < 2 || requests > 12 {
 		t.Errorf("the gateway got %d requests, want a few retries", requests)
 	}
+}
+
+func TestRateLimitIsWaitedOut(t *testing.T) {
+	t.Parallel()
+	limited := proxytest.Reply{Error: proxytest.RateLimit(), Header: http.Header{"Retry-After": {"1"}}}
+	s := scene{upstream: chatUpstream, script: proxytest.InOrder(limited, limited, saying("Through."))}.start(t)
+
+	done := s.attempt("Hello")
+
+	wantEqual(t, "answer", done.answer(), "Through.")
+	wantIn(t, "notice while waiting", strings.Join(done.errors, "\n"), "acme", "Rate limit reached")
+}
+
+func TestUnfinishedAnswerIsShownAndNotPaidForAgain(t *testing.T) {
+	onEveryWire(t, func(t *testing.T, up upstream) {
+		s := scene{upstream: up, script: proxytest.InOrder(
+			proxytest.Reply{Text: "Half an ans", Finish: proxytest.Length}, proxytest.Reply{Text: "Here is how", Finish: proxytest.Filtered},
+		)}.start(t)
+
+		capped := s.attempt("Hello")
+		wantEqual(t, "text", capped.answer(), "Half an ans")
+		wantIn(t, "failure", capped.failure, "max_output_tokens")
+		wantIn(t, "failure", s.attempt("Hello").failure, "filter")
+		wantEqual(t, "requests", len(s.gateway.Requests()), 2)
+	})
 }
 
 func TestCutStreamIsRetriedAndItsCallNeverRuns(t *testing.T) {

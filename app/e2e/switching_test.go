@@ -73,14 +73,10 @@ func TestThreadMovesBetweenTwoToolCalls(t *testing.T) {
 		b := s.addUpstream("b", chatUpstream, &proxytest.Gateway{Script: proxytest.InOrder(shell("echo from-b >> log.txt"), saying("B finished."))})
 		s.apply("model", "set", "b/coder", "display_name", "B") // once this shows, so has the gateway
 
-		running := startProcess(t, s.command(s.binary, "exec", "--skip-git-repo-check", unconfined, "Write two lines"))
-		eventually(t, "the first stream", func() bool { return len(s.gateway.Requests()) == 1 })
-		s.apply("use", "b")
-		close(switched)
-		eventually(t, "Codex to finish", func() bool { return !running.running() })
+		printed := s.switchDuringFirstAnswer(s.gateway, switched, "b")
 
 		wantEqual(t, "file", s.read("log.txt"), "from-a\nfrom-b\n")
-		wantIn(t, "what Codex printed", running.output.String(), "B finished.")
+		wantIn(t, "what Codex printed", printed, "B finished.")
 		wantEqual(t, "requests to A", len(s.gateway.Requests()), 1)
 		wantEqual(t, "calls in B's history", len(b.Last().Calls()), 2)
 	})
@@ -173,6 +169,41 @@ func TestOpenThreadCompactsForItsNewWindow(t *testing.T) {
 		}
 		wantEqual(t, "compacted", small.Last().Says("A summary."), true)
 	})
+}
+
+// A running turn keeps the window that it began with.
+func TestRunningTurnOutgrowsItsNewWindow(t *testing.T) {
+	onBothReleases(t, func(t *testing.T, release string) {
+		switched, step := make(chan struct{}), shell("true")
+		step.Text, step.ChunkSize, step.Hold = strings.Repeat("bla ", 6_000), 10_000, switched
+		script := func(r *proxytest.Request) proxytest.Reply {
+			switch {
+			case len(r.Calls()) == 0 && r.Says("A summary."):
+				return saying("Finished.")
+			case r.Says("CHECKPOINT"):
+				return saying("A summary.")
+			}
+			return step
+		}
+		h := newHome(t)
+		large := h.addUpstream("large", chatUpstream, &proxytest.Gateway{Models: []proxytest.Model{{ID: "coder", Window: 400_000}}, Script: script})
+		h.addUpstream("small", chatUpstream, &proxytest.Gateway{Models: []proxytest.Model{{ID: "coder", Window: 32_000}}, Script: script, Dialect: proxytest.Dialect{Rules: []proxytest.Rule{}}})
+		h.serve()
+
+		wantIn(t, "what Codex printed", h.configureCodex(release).switchDuringFirstAnswer(large, switched, "small"), "Finished.")
+	})
+}
+
+// switchDuringFirstAnswer runs a task, and makes another gateway active while g
+// holds its first answer until switched closes. It returns what Codex printed.
+func (c *codex) switchDuringFirstAnswer(g *proxytest.Gateway, switched chan struct{}, to string) string {
+	c.t.Helper()
+	running := startProcess(c.t, c.command(c.binary, "exec", "--skip-git-repo-check", unconfined, "Do the task"))
+	eventually(c.t, "the first stream", func() bool { return len(g.Requests()) == 1 })
+	c.apply("use", to)
+	close(switched)
+	eventually(c.t, "Codex to finish", func() bool { return !running.running() })
+	return strings.ReplaceAll(running.output.String(), "bla ", "")
 }
 
 // talkative gives answers of so many tokens, and short summaries.

@@ -9,7 +9,10 @@ import (
 	"patchbay/proxy/proxytest"
 )
 
-const fixTypo = "*** Begin Patch\n*** Update File: greeting.txt\n@@\n-Hello, wrold!\n+Hello, \"wörld\" \\o/\n*** End Patch\n"
+const (
+	fixedGreeting = "Hello, \"wörld\" \\o/\n"
+	fixTypo       = "*** Begin Patch\n*** Update File: greeting.txt\n@@\n-Hello, wrold!\n+" + fixedGreeting + "*** End Patch\n"
+)
 
 func TestShellAndPatch(t *testing.T) {
 	onBothReleases(t, func(t *testing.T, release string) {
@@ -24,7 +27,7 @@ func TestShellAndPatch(t *testing.T) {
 
 			done := s.exec(unconfined, "Fix the typo")
 
-			wantEqual(t, "file", s.read("greeting.txt"), "Hello, \"wörld\" \\o/\n")
+			wantEqual(t, "file", s.read("greeting.txt"), fixedGreeting)
 			wantEqual(t, "answer", done.answer(), "Fixed.")
 			wantEqual(t, "usage", done.usage, turnUsage{Input: 3000, Cached: 1800, Output: 150})
 			wantEqual(t, "warning", done.last("error").Message, "")
@@ -133,19 +136,23 @@ func TestWebSearch(t *testing.T) {
 		engine := proxytest.StartSearch(t, &proxytest.Search{Pages: []proxytest.Page{{Title: "Tides", URL: "https://example.com/tides", Snippet: "High tide is at noon."}}})
 		h := newHome(t)
 		g := h.addUpstream("acme", up, &proxytest.Gateway{Script: proxytest.InOrder(
-			proxytest.Calling("web_search", `{"query":"high tide today"}`), saying("At noon."), saying("As I said."),
+			thinking("Search.", proxytest.Calling("web_search", `{"query":"high tide today"}`)),
+			proxytest.Reply{Reasoning: "Both.", Calls: append(proxytest.Calling("web_search", `{"query":"low tide today"}`).Calls, shell("echo beside").Calls...)},
+			saying("At noon."), saying("As I said."),
 		)})
 		h.run("set", "search.url", engine.URL)
 		h.run("set", "search.provider", "searxng")
 		h.serve()
 		c := h.configureCodex(currentCodex)
 
-		first := c.exec("When is high tide?")
-		wantEqual(t, "search that Codex showed", first.last("web_search").Query, "high tide today")
+		first := c.exec(unconfined, "When is high tide?")
+		wantEqual(t, "search that Codex showed", first.last("web_search").Query, "low tide today")
 		wantEqual(t, "answer", first.answer(), "At noon.")
 
 		wantEqual(t, "later answer", c.exec("resume", first.thread, "Again?").answer(), "As I said.")
-		wantEqual(t, "queries", strings.Join(engine.Queries(), "|"), "high tide today")
-		wantEqual(t, "results in the later turn", g.Last().Says("High tide is at noon."), true)
+		wantEqual(t, "queries", strings.Join(engine.Queries(), "|"), "high tide today|low tide today")
+		wantEqual(t, "search results in the later turn", strings.Count(results(g.Last()), "High tide is at noon."), 2)
+		wantIn(t, "the command beside a search", results(g.Last()), "beside")
+		wantEqual(t, "reasoning", thoughts(g.Last()), "Search.Both.")
 	})
 }
