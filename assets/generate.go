@@ -15,7 +15,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/srwiley/oksvg"
+	"github.com/fyne-io/oksvg"
 	"github.com/srwiley/rasterx"
 )
 
@@ -39,7 +39,9 @@ func main() {
 	write("icon.icns", icns(icon))
 
 	for state, colour := range map[string]string{"ready": "", "working": "#22C55E", "attention": "#FBBF24"} {
-		tile := func(size int) *image.RGBA { return trayIcon(size, trayTile+stroked(trayMark, "#FFF", 5), state, colour) }
+		tile := func(size int) *image.RGBA {
+			return trayIcon(size, trayTile+stroked(trayMark, "#FFF", 5), state, colour)
+		}
 		write("tray/"+state+".png", encode(hardEdged(tile(64))))
 		write("tray/"+state+".ico", ico(tile, 16, 20, 24, 32, 48))
 		write("tray/"+state+"-template.png", encode(trayIcon(64, stroked(barMark, "#000", 6), state, "#000")))

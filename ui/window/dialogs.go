@@ -64,9 +64,10 @@ func (w *window) pickModel(title, none string, suits modelFilter, chosen func(sl
 	var d *kit.Dialog
 	choose := func(slug string) { d.Close(); chosen(slug) }
 	table := kit.NewTable(44, func() (kit.Object, func(*catalog.Model)) {
-		name, slug, size := kit.Body(""), kit.Small(""), kit.Small("").Right()
-		return kit.Row(12, kit.Grow(kit.Column(0, name, slug)), kit.Sized(70, 0, size)), func(m *catalog.Model) {
+		name, slug, size, active := kit.Body(""), kit.Small(""), kit.Small("").Right(), kit.NewBadge("Active", kit.AccentInk)
+		return kit.Row(12, kit.Grow(kit.Column(0, kit.Row(8, name, active), slug)), kit.Sized(70, 0, size)), func(m *catalog.Model) {
 			name.Set(m.DisplayName)
+			kit.SetVisible(active, m.Slug == w.state.ActiveSlug())
 			slug.Set(whereabouts(m))
 			size.Set(windowText(m)).In(windowTone(m, kit.Muted))
 		}

@@ -130,10 +130,14 @@ func BenchmarkModelsPage(b *testing.B) {
 	})
 	b.Run("show or hide", func(b *testing.B) {
 		u.fill("Search", "1234")
+		visible := func() bool {
+			m, _ := u.state.Model("big/vendor34/model-1234")
+			return m.Visible()
+		}
 		for b.Loop() {
-			before := u.state.Catalog.ETag()
+			before := visible()
 			u.click("Show in Codex")
-			if u.idle(); u.state.Catalog.ETag() == before {
+			if u.idle(); visible() == before {
 				b.Fatal("the switch did nothing")
 			}
 		}

@@ -120,7 +120,7 @@ func (p *settingsPage) take(name string) kit.Object {
 			{Value: "off", Label: "Off"}, {Value: "15m", Label: "For 15 minutes"}, {Value: "1h", Label: "For an hour"}, {Value: "24h", Label: "For a day"},
 		}, "", nil), store)
 	default:
-		box = p.liveEntry(in, kit.NewEntry(key.Label, "Default"), store)
+		box = p.liveEntry(in, kit.NewEntry(key.Label, "Not set"), store)
 	}
 	in.field = kit.NewSetting(key.Label, key.Help, box)
 	return p.add(in)

@@ -58,6 +58,9 @@ func TestNothingIsClipped(t *testing.T) {
 			ollama, _ := profile.FindPreset("ollama")
 			r.launch(catalog.LocalServer{Preset: ollama, URL: proxytest.Start(t, &proxytest.Gateway{}).URL})
 			r.resize(c.width, c.height)
+			if scale, err := strconv.ParseFloat(os.Getenv("FYNE_SCALE"), 32); err == nil {
+				r.canvas.(test.WindowlessCanvas).SetScale(float32(scale))
+			}
 			r.firstRun()
 			r.fillWithSamples()
 			r.everyPage()
@@ -206,18 +209,9 @@ func (r tour) stop(name string) {
 		}
 	})
 	if folder := os.Getenv(screenshotsVariable); folder != "" {
-		r.canvas.(test.WindowlessCanvas).SetScale(screenshotScale())
 		file, err := os.Create(filepath.Join(folder, name+"-"+r.name+".png"))
 		r.check(err)
 		r.check(png.Encode(file, r.canvas.Capture()))
 		r.check(file.Close())
 	}
-}
-
-func screenshotScale() float32 {
-	scale, err := strconv.ParseFloat(os.Getenv("FYNE_SCALE"), 32)
-	if err != nil {
-		return 1
-	}
-	return float32(scale)
 }

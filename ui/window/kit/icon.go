@@ -2,11 +2,12 @@ package kit
 
 import (
 	"fmt"
-	"hash/crc32"
-	"image/color"
+	"image"
+	"strings"
 
-	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"github.com/fyne-io/oksvg"
+	"github.com/srwiley/rasterx"
 )
 
 // Glyph is a line drawing: SVG shapes on a grid of 24.
@@ -46,7 +47,6 @@ const (
 // Icon draws a Glyph in a Tone.
 type Icon struct {
 	composite
-	image *canvas.Image
 	glyph Glyph
 	tone  Tone
 }
@@ -55,10 +55,9 @@ type Icon struct {
 func NewIcon(glyph Glyph, tone Tone) *Icon { return sizedIcon(glyph, tone, iconSize) }
 
 func sizedIcon(glyph Glyph, tone Tone, size float32) *Icon {
-	i := &Icon{image: &canvas.Image{}, glyph: glyph, tone: tone}
-	i.root = Sized(size, size, i.image)
+	i := &Icon{glyph: glyph, tone: tone}
+	i.root = Sized(size, size, canvas.NewRaster(i.draw))
 	i.ExtendBaseWidget(i)
-	i.image.Resource = i.resource()
 	return i
 }
 
@@ -70,18 +69,16 @@ func (i *Icon) Set(glyph Glyph, tone Tone) {
 	}
 }
 
-// Refresh draws the icon again in the current theme.
-func (i *Icon) Refresh() {
-	if next := i.resource(); next.Name() != i.image.Resource.Name() {
-		i.image.Resource = next
-		i.image.Refresh()
+// draw is here because Fyne's SVG images keep one stroke width at every scale.
+func (i *Icon) draw(width, height int) image.Image {
+	const grid, stroke = 24, 1.9
+	r, g, b, _ := i.tone.RGBA()
+	svg := fmt.Sprintf(`<svg viewBox="0 0 %d %[1]d"><g fill="none" stroke="#%02x%02x%02x" stroke-width="%.2f" `+
+		`stroke-linecap="round" stroke-linejoin="round">%s</g></svg>`, grid, r>>8, g>>8, b>>8, stroke*float64(width)/grid, i.glyph)
+	picture := image.NewRGBA(image.Rect(0, 0, width, height))
+	if shapes, err := oksvg.ReadIconStream(strings.NewReader(svg)); err == nil {
+		shapes.SetTarget(0, 0, float64(width), float64(height))
+		shapes.Draw(rasterx.NewDasher(width, height, rasterx.NewScannerGV(width, height, picture, picture.Rect)), 1)
 	}
-}
-
-func (i *Icon) resource() fyne.Resource {
-	c := color.NRGBAModel.Convert(i.tone.now()).(color.NRGBA)
-	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><g fill="none" stroke="#%02x%02x%02x" `+
-		`stroke-width="2" stroke-linecap="round" stroke-linejoin="round">%s</g></svg>`, c.R, c.G, c.B, i.glyph)
-	// Fyne caches drawings by name.
-	return fyne.NewStaticResource(fmt.Sprintf("%08x.svg", crc32.ChecksumIEEE(svg)), svg)
+	return picture
 }

@@ -203,7 +203,7 @@ func (r *textRenderer) Layout(size fyne.Size) {
 	for i, o := range r.lines {
 		line := o.(*canvas.Text)
 		line.Text, line.Color = lines[i], t.tone.now()
-		line.Move(fyne.NewPos(0, float32(i)*t.lineHeight()))
+		line.Move(fyne.NewPos(0, float32(i)*t.lineHeight()-round(t.size/24))) // the font sits low on its line
 		line.Resize(fyne.NewSize(size.Width, t.lineHeight()))
 	}
 }

@@ -47,7 +47,7 @@ const (
 var palette = [...][2]uint32{
 	Ink:         {0x1B1B24FF, 0xECECF2FF},
 	Muted:       {0x60606EFF, 0xA0A0AEFF},
-	Faint:       {0x9494A2FF, 0x70707EFF},
+	Faint:       {0x82828FFF, 0x858593FF},
 	Clear:       {0, 0},
 	Page:        {0xF8F8FAFF, 0x18181DFF},
 	Sidebar:     {0xEFEFF4FF, 0x111115FF},
