@@ -19,18 +19,18 @@ const HomeVariable = "PATCHBAY_HOME"
 // settings and data. It is created on the first write.
 type Home string
 
-// FindHome returns the folder that PATCHBAY_HOME names, or DefaultHome.
+// FindHome returns the folder that PATCHBAY_HOME names, or the default.
 func FindHome() (Home, error) {
 	dir := os.Getenv(HomeVariable)
 	if dir == "" {
-		return DefaultHome()
+		return defaultHome()
 	}
 	dir, err := filepath.Abs(dir)
 	return Home(dir), err
 }
 
-// DefaultHome returns Patchbay's folder among the user's configuration.
-func DefaultHome() (Home, error) {
+// defaultHome returns Patchbay's folder among the user's configuration.
+func defaultHome() (Home, error) {
 	dir, err := os.UserConfigDir()
 	if err != nil {
 		return "", fmt.Errorf("no folder for settings (%w); set %s", err, HomeVariable)
