@@ -1,12 +1,14 @@
 package codexconfig
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/natefinch/atomic"
@@ -26,8 +28,11 @@ type content struct {
 
 var errEditedMeanwhile = errors.New("another program keeps changing it")
 
-// afterWrite lets tests crash between any two writes.
-var afterWrite = func() {}
+// Tests replace these, to crash or to edit at an exact moment.
+var (
+	afterWrite       = func() {}
+	letWritersFinish = func() { time.Sleep(retryPause) }
+)
 
 func readFile(path string) (content, error) {
 	file, err := os.Open(path)
@@ -103,11 +108,27 @@ func replace(path string, before, after content) error {
 	if exchange(draft, path) != nil { // a new file, or a system that cannot
 		return atomic.ReplaceFile(draft, path)
 	}
-	// The displaced file shows an edit made in the instant since the check.
-	if err := expect(draft, before); err != nil {
-		return errors.Join(err, exchange(draft, path))
+	return rescue(draft, path, before.text)
+}
+
+// rescue keeps an edit that reached the displaced file after the last check.
+func rescue(displaced, path, expected string) error {
+	if old, err := readFile(displaced); err != nil || !strings.HasPrefix(old.text, expected) {
+		return errors.Join(cmp.Or(err, errEditedMeanwhile), exchange(displaced, path))
 	}
-	return nil
+	// A program that appends may still have that file open.
+	letWritersFinish()
+	old, err := readFile(displaced)
+	appended, intact := strings.CutPrefix(old.text, expected)
+	if err != nil || !intact || appended == "" {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(appended)
+	return errors.Join(err, file.Close())
 }
 
 func expect(path string, want content) error {

@@ -1,13 +1,20 @@
 package codexconfig
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
 )
+
+func TestMain(m *testing.M) {
+	letWritersFinish = func() {}
+	m.Run()
+}
 
 // crashes runs step, stops it dead after that many writes, and reports whether it had to.
 func crashes(writes int, step func()) (crashed bool) {
@@ -75,6 +82,27 @@ func TestEditByCodexDuringConfigureIsKept(t *testing.T) {
 	if drafts, _ := filepath.Glob(filepath.Join(c.CodexHome, ".*patchbay*")); drafts != nil {
 		t.Errorf("left behind: %v", drafts)
 	}
+}
+
+func TestEditInTheInstantOfTheWriteIsKept(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot swap files, and does not replace an open one")
+	}
+	c := setUp(t, "ours\n")
+	displaced := filepath.Join(c.CodexHome, "displaced")
+	put(t, displaced, "old\n")
+	letWritersFinish = func() {
+		letWritersFinish = func() {}
+		put(t, displaced, "old\nappended\n")
+	}
+	check(t, rescue(displaced, c.Path(), "old\n"))
+	wantFile(t, c.Path(), "ours\nappended\n")
+
+	put(t, displaced, "rewritten\n")
+	if err := rescue(displaced, c.Path(), "old\n"); !errors.Is(err, errEditedMeanwhile) {
+		t.Errorf("error = %v", err)
+	}
+	wantFile(t, c.Path(), "rewritten\n")
 }
 
 func TestEndlessEditsEndInAnError(t *testing.T) {
