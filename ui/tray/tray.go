@@ -5,12 +5,9 @@ package tray
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log"
 	"os"
 	"os/exec"
-	"strings"
 	"time"
 
 	"fyne.io/systray"
@@ -134,12 +131,8 @@ func (t *tray) startWindow(request solo.Request) {
 	cmd := exec.Command(shim.Executable(), "window")
 	cmd.Env = append(os.Environ(), solo.RequestVariable+"="+string(request))
 	go func() {
-		if _, err := cmd.Output(); err != nil {
-			reason := err.Error()
-			if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-				reason, _, _ = strings.Cut(string(exit.Stderr), "\n")
-			}
-			t.notify("Patchbay's window closed unexpectedly", fmt.Sprintf("%s. The proxy is still running.", strings.TrimRight(reason, ".")))
+		if err := cmd.Run(); err != nil {
+			t.notify("Patchbay's window has failed", "The proxy is still running. To see why ("+err.Error()+"), run patchbay window in a terminal.")
 		}
 	}()
 }

@@ -126,7 +126,8 @@ func (b *Button) paint() {
 	} else if b.hovered {
 		look.Fill = look.HoverFill
 	}
-	b.back.FillColor, b.back.StrokeColor, b.ring.Hidden = look.Fill, look.Edge, !b.ringed
+	recolour(b.back, look.Fill, look.Edge)
+	b.ring.Hidden = !b.ringed
 	if b.ring.StrokeColor = AccentInk; b.look.Fill == Accent {
 		b.ring.StrokeColor = Ink
 	}

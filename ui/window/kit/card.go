@@ -12,11 +12,17 @@ import (
 )
 
 func shape(fill, edge color.Color, radius float32) *canvas.Rectangle {
-	r := &canvas.Rectangle{FillColor: fill, CornerRadius: radius}
-	if edge != Clear {
-		r.StrokeColor, r.StrokeWidth = edge, 1
-	}
+	r := &canvas.Rectangle{CornerRadius: radius}
+	recolour(r, fill, edge)
 	return r
+}
+
+// recolour drops a clear edge, which the GPU would blend into a dark fringe.
+func recolour(r *canvas.Rectangle, fill, edge color.Color) {
+	r.FillColor, r.StrokeColor, r.StrokeWidth = fill, edge, 1
+	if edge == Clear {
+		r.StrokeColor, r.StrokeWidth = nil, 0
+	}
 }
 
 // Fill paints the area behind content.

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -76,6 +77,17 @@ func (e *Entry) report(to func(string)) {
 	if c != nil {
 		Settle(c)
 	}
+}
+
+// CreateRenderer fills the border, whose clear inside the GPU would blend into a dark fringe.
+func (e *Entry) CreateRenderer() fyne.WidgetRenderer {
+	renderer := e.Entry.CreateRenderer()
+	for _, o := range renderer.Objects() {
+		if border, ok := o.(*canvas.Rectangle); ok && border.StrokeWidth > 0 {
+			border.FillColor = Surface
+		}
+	}
+	return renderer
 }
 
 // AcceptsTab implements fyne.Tabbable.
