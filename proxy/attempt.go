@@ -82,7 +82,7 @@ func (d *dialogue) call(o *outgoing) gateway.Call {
 			header[name] = values
 		}
 	}
-	return gateway.Call{Wire: t.wire, Method: http.MethodPost, URL: t.gateway.Endpoint(t.wire, codec.path), Header: header, Body: o.body}
+	return gateway.Call{Wire: t.wire, Method: http.MethodPost, URL: t.gateway.Endpoint(t.wire, codec.path), Header: header, Body: o.body, Loan: &d.buffers.loan}
 }
 
 // sessionID is stable for a thread and says nothing about it.

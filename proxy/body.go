@@ -17,7 +17,7 @@ import (
 // maxRequest is the largest request in bytes, after decompression.
 const maxRequest = 128 << 20
 
-func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *conv.Error) {
+func (x *exchange) readBody(w http.ResponseWriter, r *http.Request) ([]byte, *conv.Error) {
 	tooLarge := &conv.Error{Fault: record.BadRequest, Status: http.StatusRequestEntityTooLarge, Message: "The request is larger than Patchbay's limit of 128 MiB."}
 	if r.ContentLength > maxRequest {
 		return nil, tooLarge
@@ -26,7 +26,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *conv.Error) {
 	if errors.Is(err, errors.ErrUnsupported) {
 		return nil, &conv.Error{Fault: record.BadRequest, Status: http.StatusUnsupportedMediaType, Message: "The request's Content-Encoding must be gzip, zstd or none."}
 	}
-	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
+	body := bytes.NewBuffer(x.buffers.take(int(r.ContentLength) + bytes.MinRead + 1))
 	if err == nil {
 		_, err = body.ReadFrom(http.MaxBytesReader(w, source, maxRequest))
 		_ = source.Close()

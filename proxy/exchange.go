@@ -26,6 +26,7 @@ type exchange struct {
 	request *conv.Request
 	out     *responses.Writer
 	record  record.Record
+	buffers buffers
 }
 
 func (s *Server) respond(w http.ResponseWriter, r *http.Request, config *Config, compactEndpoint bool) {
@@ -33,6 +34,7 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request, config *Config,
 	// Without this Codex counts old reasoning toward the window and compacts early.
 	w.Header().Set("X-Reasoning-Included", "true")
 	x := s.newExchange(config, record.Turn)
+	defer x.buffers.release()
 	x.header, x.compactEndpoint = r.Header, compactEndpoint
 	if failure := x.read(w, r); failure != nil {
 		x.conclude(r.Context(), conv.Outcome{}, failure, func() { responses.WriteError(w, failure) })
@@ -50,7 +52,7 @@ func (s *Server) newExchange(config *Config, kind record.Kind) *exchange {
 }
 
 func (x *exchange) read(w http.ResponseWriter, r *http.Request) *conv.Error {
-	body, failure := readBody(w, r)
+	body, failure := x.readBody(w, r)
 	if failure != nil {
 		return failure
 	}

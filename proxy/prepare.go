@@ -29,7 +29,7 @@ func (d *dialogue) prepare(ctx context.Context, t *target) (*outgoing, *conv.Err
 	if request.Continues && t.wire != profile.Responses {
 		return nil, conv.Errorf(record.BadRequest, "Gateway %q keeps no conversations, so previous_response_id cannot be used. Send the whole history as input.", t.gateway.Name)
 	}
-	p := &conv.Prompt{Request: request, Model: t.model.ID, Profile: quirks, Extra: t.gateway.Body}
+	p := &conv.Prompt{Request: request, Model: t.model.ID, Profile: quirks, Extra: t.gateway.Body, WantedEffort: d.effort(t)}
 	p.System, p.Turns = conv.Mend(d.fitImages(ctx, t, request.Items), d.historyRules(t))
 	if len(request.Instructions) > 0 {
 		p.System = slices.Insert(p.System, 0, conv.Part{Text: request.Instructions})
@@ -46,7 +46,20 @@ func (d *dialogue) prepare(ctx context.Context, t *target) (*outgoing, *conv.Err
 	}
 	setFormat(p, t.wire)
 	setOutputLimit(p, t)
+	p.Buffer = d.buffers.take(request.Size + request.Size/16 + 2048)
 	return &outgoing{t, p, tools, codecFor(t.wire).encode(p)}, nil
+}
+
+// effort is wary of "none", which Codex saves unasked whenever a model without levels is picked.
+func (d *dialogue) effort(t *target) string {
+	if d.asking.Effort != "none" || !d.isCodex() {
+		return d.asking.Effort
+	}
+	if !slices.Contains(t.model.ReasoningLevels, "none") {
+		return ""
+	}
+	d.note(record.Route, "reasoning is off, as Codex's model_reasoning_effort is none; choose a level in /model")
+	return "none"
 }
 
 func (d *dialogue) historyRules(t *target) conv.HistoryRules {

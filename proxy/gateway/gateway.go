@@ -49,6 +49,7 @@ type Call struct {
 	URL    string
 	Header http.Header
 	Body   []byte
+	Loan   *Loan // nil: Body never changes
 }
 
 // SetupError is a fault in a gateway's settings or key, which no retry will mend.
@@ -117,6 +118,9 @@ func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*
 	}
 	if origin := originOf(request.URL); origin != Origin(g.URL) {
 		return nil, fmt.Errorf("%s is not the address of gateway %s", origin, g.Name)
+	}
+	if call.Loan != nil {
+		call.Loan.lend(request, call.Body)
 	}
 	header := request.Header
 	header.Set("User-Agent", UserAgent)

@@ -72,6 +72,7 @@ func clientFor(setting string) (*http.Client, error) {
 			// Pings find a connection that died while the laptop slept.
 			HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second, PingTimeout: 10 * time.Second},
 			MaxIdleConnsPerHost: 64,
+			ReadBufferSize:      32 << 10, // a burst of events in one read
 			IdleConnTimeout:     90 * time.Second,
 			// A compressing server holds tokens back.
 			DisableCompression: true,

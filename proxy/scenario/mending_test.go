@@ -142,3 +142,8 @@ func TestEmptyAnswerFailsOnlyAfterAUsersMessage(t *testing.T) {
 		r.complete(thread(function("shell"), call("a", "{}"), result("a", "done")))
 	})
 }
+
+func TestChunkThatOnlyLooksLikeTheLastIsReadInFull(t *testing.T) {
+	got := chatWire.playing(t, chunks("stop", `{"content":"a"}`, `{"content":"b"}`, `{"content":"c","refusal":"d"}`, `{"content":"\"}"}`)).complete(asking("hi"))
+	wantEqual(t, "text", got.textOf("message"), `abcd"}`)
+}

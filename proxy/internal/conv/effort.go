@@ -44,7 +44,7 @@ func ThinkingBudget(effort string) int { return effortLadder[effortRank(effort)]
 
 // Effort returns the client's effort as this model can take it: empty, "none" or one of its levels.
 func (p *Prompt) Effort() string {
-	effort := p.Request.Effort
+	effort := p.WantedEffort
 	if effort == "none" && !p.Profile.AlwaysThinks {
 		return effort
 	}

@@ -23,10 +23,13 @@ type Prompt struct {
 	// Choice is auto, none, required or empty; Chosen names the one required function.
 	Choice, Chosen string
 	Format         Format
+	WantedEffort   string
 	// MaxOutput is the limit that the client or user set, and OutputCap the model's own. Zero is unknown.
 	MaxOutput, OutputCap int
 	// Extra holds the user's own body fields.
 	Extra map[string]jsontext.Value
+	// Buffer is where the body is written.
+	Buffer []byte
 }
 
 // Function is a tool in the one shape that every wire has.
@@ -99,9 +102,7 @@ func textSize(parts []Part) (size int) {
 
 // Begin starts a request body.
 func (p *Prompt) Begin() *rawjson.Builder {
-	var b rawjson.Builder
-	b.Grow(p.Request.Size + p.Request.Size/16 + 2048)
-	return b.Object("").String("model", p.Model)
+	return rawjson.NewBuilder(p.Buffer).Object("").String("model", p.Model)
 }
 
 // End finishes a body with the wire's optional fields, less those that the

@@ -62,7 +62,7 @@ func setReasoning(sent *rawjson.Object, p *conv.Prompt) {
 	if effort := p.Effort(); effort != "" && (reasoning == nil || !p.Profile.FullResponses) {
 		reasoning.Set("effort", rawjson.Encode(effort))
 	}
-	if p.Omits("reasoning_effort") {
+	if p.Omits("reasoning_effort") || p.WantedEffort == "" {
 		reasoning.Delete("effort")
 	}
 	setNested(sent, "reasoning", reasoning, p)

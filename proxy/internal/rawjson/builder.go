@@ -15,6 +15,9 @@ type Builder struct {
 	closers []byte
 }
 
+// NewBuilder returns a builder that appends to buffer.
+func NewBuilder(buffer []byte) *Builder { return &Builder{buf: buffer} }
+
 // Bytes returns what has been built.
 func (b *Builder) Bytes() Value { return b.buf }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -53,7 +54,7 @@ func explain(err error) string {
 
 type reader struct {
 	conv.Request
-	hoisted  []conv.Tool
+	hoisted []conv.Tool
 }
 
 func (r *reader) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
@@ -86,6 +87,7 @@ func (r *reader) readInput(dec *jsontext.Decoder) error {
 		return cmp.Or(err, errors.New("input must be a string or a list of items"))
 	}
 	var wire item
+	r.Items = slices.Grow(r.Items, min(r.Size/2048, 4096))
 	for dec.PeekKind() != ']' {
 		wire = item{}
 		raw, err := rawjson.DecodeSpan(dec, &wire)
