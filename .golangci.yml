@@ -24,7 +24,7 @@ linters:
     presets: [std-error-handling] # Close, Flush, Print and Remove
     rules:
       - path: _test\.go
-        linters: [bodyclose]
+        linters: [bodyclose, misspell] # tests type mistakes on purpose
 
 formatters:
   enable: [gofmt]

@@ -21,7 +21,7 @@ type request struct {
 	Store    bool             `json:"store"`
 	Include  []string         `json:"include"`
 	CacheKey string           `json:"prompt_cache_key"`
-	More     jsontext.Value   `json:",embed"` // further members, as an object
+	More     jsontext.Value   `json:"-"` // further members, as an object
 }
 
 func asking(text string) request {
@@ -139,6 +139,9 @@ func (c client) post(ctx context.Context, path string, req request) (got answer,
 	body, err := json.Marshal(req)
 	if err != nil {
 		return got, err
+	}
+	if req.More != nil {
+		body = fmt.Appendf(body[:len(body)-1], ",%s", req.More[1:])
 	}
 	call, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url+path, bytes.NewReader(body))
 	if err != nil {
