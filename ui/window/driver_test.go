@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 	"github.com/zalando/go-keyring"
 
@@ -244,7 +243,7 @@ func (u *user) clickText(text string) {
 	var found kit.Object
 	u.until(fmt.Sprintf("the words %q", text), func() bool {
 		walk(u.front(), fyne.Position{}, func(o kit.Object, _ fyne.Position) {
-			if words, ok := o.(*canvas.Text); ok && found == nil && words.Text == text {
+			if words, ok := o.(*kit.Text); ok && found == nil && words.String() == text {
 				found = o
 			}
 		})

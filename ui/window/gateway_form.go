@@ -42,6 +42,11 @@ func (f *gatewayForm) text(name, label, placeholder, help string, in func(*setti
 	return f.bind(name, entry, field, in)
 }
 
+func (f *gatewayForm) choice(name, label, help string, choices []kit.Option, in func(*settings.Gateway) *string) kit.Object {
+	list := kit.NewSelect(label, choices, "", func(string) {})
+	return f.bind(name, list, kit.NewField(label, help, list), in)
+}
+
 func (f *gatewayForm) bind(name string, c control, field *kit.Field, in func(*settings.Gateway) *string) kit.Object {
 	f.setters[name] = func(g *settings.Gateway, value string) error { *in(g) = value; return nil }
 	return f.add(&input{name: name, control: c, field: field, stored: func() string { return *in(&f.gateway) }})
@@ -100,10 +105,15 @@ func (f *gatewayForm) fold(title string, fields ...func() kit.Object) kit.Object
 		{Label: "Default"}, {Value: "auto", Label: "Detect"}, {Value: "chat", Label: "Chat Completions"},
 		{Value: "anthropic", Label: "Anthropic Messages"}, {Value: "responses", Label: "Responses"},
 	}
-	protocol := kit.NewSelect("Protocol", protocols, "", func(string) {})
+	presets := []kit.Option{{Label: "None"}}
+	for _, preset := range profile.Presets() {
+		presets = append(presets, kit.Option{Value: preset.ID, Label: preset.Name})
+	}
 	all = append(all,
 		kit.Grid(2, 14,
-			f.bind("protocol", protocol, kit.NewField("Protocol", "Default is the preset's, or else detected.", protocol), func(g *settings.Gateway) *string { return &g.Protocol }),
+			f.choice("preset", "Preset", "Supplies this service's known quirks.", presets, func(g *settings.Gateway) *string { return &g.Preset }),
+			f.text("model", "Model", "The best that it lists", "The id to use while this gateway is active.", func(g *settings.Gateway) *string { return &g.Model }),
+			f.choice("protocol", "Protocol", "Default is the preset's, or else detected.", protocols, func(g *settings.Gateway) *string { return &g.Protocol }),
 			f.text("proxy", "Outbound proxy", "system", "system, direct or a URL.", func(g *settings.Gateway) *string { return &g.Proxy }),
 			f.text("key_env", "Key variable", "MY_API_KEY", "Read the key from the environment.", func(g *settings.Gateway) *string { return &g.KeyEnv }),
 			f.text("auth_header", "Key header", "Authorization", "The header that carries the key.", func(g *settings.Gateway) *string { return &g.AuthHeader })),

@@ -47,6 +47,7 @@ func TestGatewayEditsReachTheGateway(t *testing.T) {
 	}
 	u.fill("Name", "renamed")
 	u.click("Advanced")
+	u.choose("Preset", "SGLang")
 	u.fill("Extra headers", "X-Team research")
 	u.fill("Extra body fields", `provider = {"sort": "price"}`)
 	u.click("Advanced", "Save")
@@ -68,7 +69,7 @@ func TestGatewayEditsReachTheGateway(t *testing.T) {
 		t.Errorf("the gateway got %v and %s", got.Header, got.Body)
 	}
 	file, _ := os.ReadFile(u.install.Home.File())
-	if saved := u.stored().Find("renamed"); saved.Proxy != "direct" || saved.Flags["token_cap"] != "max_completion_tokens" || strings.Contains(string(file), "hush") {
+	if saved := u.stored().Find("renamed"); saved.Proxy != "direct" || saved.Preset != "sglang" || saved.Flags["token_cap"] != "max_completion_tokens" || strings.Contains(string(file), "hush") {
 		t.Errorf("the settings are:\n%s", file)
 	}
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/test"
 
 	"patchbay/app/usage"
 	"patchbay/proxy/catalog"
@@ -59,7 +58,7 @@ func TestNothingIsClipped(t *testing.T) {
 			r.launch(catalog.LocalServer{Preset: ollama, URL: proxytest.Start(t, &proxytest.Gateway{}).URL})
 			r.resize(c.width, c.height)
 			if scale, err := strconv.ParseFloat(os.Getenv("FYNE_SCALE"), 32); err == nil {
-				r.canvas.(test.WindowlessCanvas).SetScale(float32(scale))
+				r.canvas.(interface{ SetScale(float32) }).SetScale(float32(scale))
 			}
 			r.firstRun()
 			r.fillWithSamples()

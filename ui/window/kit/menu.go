@@ -45,7 +45,10 @@ func (b *Button) ShowMenu(items ...MenuItem) {
 	m.ExtendBaseWidget(m)
 	m.canvas.Overlays().Add(m)
 	m.Resize(m.canvas.Size())
-	if chosen != nil && b.ringed {
+	if chosen == nil {
+		return
+	}
+	if Reveal(m.canvas, chosen); b.ringed {
 		m.canvas.Focus(chosen)
 	}
 }

@@ -1,0 +1,72 @@
+package kit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/test"
+)
+
+func useTheme(t *testing.T, appearance string) {
+	test.NewTempApp(t).Settings().SetTheme(Theme{Appearance: appearance})
+}
+
+func TestTextFitsItsWidthAndWrappingLosesNothing(t *testing.T) {
+	useTheme(t, "light")
+	for _, words := range []string{"a few plain words that go on for a while", strings.Repeat("unbroken", 90), strings.Repeat("网关", 40) + " x", "one\n\nthree"} {
+		for _, width := range []float32{30, 111, 400} {
+			wrapped, cut := Body(words).Wrap().linesAt(width), Body(words).linesAt(width)
+			for _, line := range slices.Concat(wrapped, cut) {
+				if Body("").measure(line) > width {
+					t.Errorf("%q is wider than %v", line, width)
+				}
+			}
+			letters := func(text string) string { return strings.Join(strings.Fields(text), "") }
+			if letters(strings.Join(wrapped, "")) != letters(words) || len(cut) != 1 {
+				t.Errorf("at %v, %q became %q and %q", width, words, wrapped, cut)
+			}
+		}
+	}
+}
+
+func TestChartScalesToItsBarsAndReadsThemOut(t *testing.T) {
+	useTheme(t, "light")
+	chart := NewChart(130, []Series{{"in", Accent}, {"out", Teal}}, []Bar{
+		{Values: []float64{20, 0}, Readout: "first"}, {Values: []float64{40, 33}, Readout: "second"},
+	}, func(v float64) string { return fmt.Sprint(v) })
+	chart.Resize(fyne.NewSize(448, 156))
+	if top, low, high := chart.ticks[chartSteps].String(), chart.blocks[0][0].Size().Height, chart.blocks[1][0].Size().Height; top != "80" || low != 25 || high != 50 {
+		t.Errorf("the axis ends at %s, and 20 and 40 are %v and %v high", top, low, high)
+	}
+	chart.MouseIn(&desktop.MouseEvent{PointEvent: fyne.PointEvent{Position: fyne.NewPos(400, 50)}})
+	if got := chart.readout.String(); got != "second" {
+		t.Errorf("the readout is %q", got)
+	}
+}
+
+// The floor is WCAG's for body text.
+func TestTextHasEnoughContrast(t *testing.T) {
+	luminance := func(tone Tone) float64 {
+		linear := func(v uint32) float64 { return math.Pow((float64(v)/0xffff+0.055)/1.055, 2.4) }
+		r, g, b, _ := tone.RGBA()
+		return 0.2126*linear(r) + 0.7152*linear(g) + 0.0722*linear(b) + 0.05
+	}
+	for _, appearance := range []string{"light", "dark"} {
+		useTheme(t, appearance)
+		pairs := [][2]Tone{{OnAccent, Accent}, {Muted, Sidebar}}
+		for _, ink := range []Tone{Ink, Muted, AccentInk, Good, Warn, Bad} {
+			pairs = append(pairs, [2]Tone{ink, Page}, [2]Tone{ink, Surface}, [2]Tone{ink, ink.soft()})
+		}
+		for _, pair := range pairs {
+			a, b := luminance(pair[0]), luminance(pair[1])
+			if ratio := max(a, b) / min(a, b); ratio < 4.5 {
+				t.Errorf("%s: tone %d on %d has contrast %.1f", appearance, pair[0], pair[1], ratio)
+			}
+		}
+	}
+}
