@@ -16,6 +16,7 @@ type connectPage struct {
 	*gatewayForm
 	flow     *setupFlow
 	checking *job
+	storing  *kit.Progress
 	submit   *kit.Button
 }
 
@@ -26,7 +27,7 @@ func (f *setupFlow) connect(g settings.Gateway) page {
 		name, title = preset.ID, "Connect "+preset.Name
 	}
 	g.Name = f.state.FreeName(name)
-	p := &connectPage{gatewayForm: f.newGatewayForm(g), flow: f}
+	p := &connectPage{gatewayForm: f.newGatewayForm(g), flow: f, storing: kit.NewProgress(nil)}
 	p.submit = kit.Primary("Connect", p.check)
 	p.checking = f.newJob(func(busy bool) { p.submit.SetEnabled(!busy) })
 
@@ -46,7 +47,7 @@ func (f *setupFlow) connect(g settings.Gateway) page {
 		note.Set(kit.Banner(kit.Info, kit.AccentInk, preset.Note))
 	}
 	back := func() { f.open(f.start) }
-	buttons := kit.Row(8, kit.Grow(p.checking.progress), kit.Secondary("Back", back), p.submit)
+	buttons := kit.Row(8, kit.Grow(p.checking.progress, p.storing), kit.Secondary("Back", back), p.submit)
 	view := f.step(1, title, detail, back, kit.Scroll(f.column(2, pageMargin, kit.Column(14, note, fields, p.failure, more, buttons))))
 	view.first, view.enter, view.unsaved = p.find(first).control, func() { p.submit.Tapped(nil) }, p.unsaved
 	return view
@@ -89,10 +90,10 @@ func connectedText(name string, listing *catalog.Listing) string {
 func (p *connectPage) store(g settings.Gateway, secrets app.Secrets, outcome string) {
 	p.failure.Set(nil)
 	p.submit.Disable()
-	p.checking.progress.Say("Saving")
+	p.storing.Say("Saving")
 	p.save(func(ctx context.Context) (app.Notes, error) { return p.app.AddGateway(ctx, g, secrets) }, func(err error) {
 		p.submit.Enable()
-		p.checking.progress.Say("")
+		p.storing.Say("")
 		switch {
 		case err != nil:
 			p.blame(err)

@@ -63,6 +63,7 @@ func TestNothingIsClipped(t *testing.T) {
 			r.firstRun()
 			r.fillWithSamples()
 			r.everyPage()
+			r.trouble()
 		})
 	}
 }
@@ -185,6 +186,24 @@ func (r tour) everyPage() {
 	r.stop("settings-search")
 	r.click("About")
 	r.stop("about")
+}
+
+func (r tour) trouble() {
+	r.addGateway("strict", &proxytest.Gateway{
+		Dialect: proxytest.Dialect{Rules: []proxytest.Rule{proxytest.NoFields("stream_options")}},
+		Script:  proxytest.InOrder(proxytest.Reply{Text: "ok"}, proxytest.Reply{Error: proxytest.BadKey()}),
+	})
+	r.must(r.install.Use(r.Context(), "strict"))
+	r.until("the proxy to follow", func() bool { return r.live.Status.Active == "strict/coder" })
+	r.send("patchbay")
+	r.send("patchbay")
+	r.check(os.Chmod(r.install.Home.TokenFile(), 0o644))
+	r.click("Home")
+	r.sees("Needs attention")
+	r.stop("home-trouble")
+	r.click("Edit gateway")
+	r.sees("Learned")
+	r.stop("gateway-learned")
 }
 
 // stop checks that nothing leaves the window and no button is squeezed.
