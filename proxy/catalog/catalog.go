@@ -19,6 +19,9 @@ const ActiveSlug = "patchbay"
 // reviewSlug is the name under which Codex may ask for its approval reviewer.
 const reviewSlug = "codex-auto-review"
 
+// ErrNoModel marks Resolve's error when the active gateway has yet to list a model.
+var ErrNoModel = errors.New("has listed no model")
+
 // codexSlugs are the models that Codex bundles. It names some of them for
 // background jobs, whatever the catalog lists.
 func codexSlugs() []string {
@@ -177,7 +180,7 @@ func (c *Catalog) resolveActive() (*Model, error) {
 	case c.source(name) == nil:
 		return nil, errors.New("no model is active; choose one in Patchbay's tray or with `patchbay use GATEWAY/MODEL`")
 	}
-	return nil, fmt.Errorf("gateway %s has listed no model; name one with `patchbay use %s/MODEL`", name, name)
+	return nil, fmt.Errorf("gateway %s %w; name one with `patchbay use %s/MODEL`", name, ErrNoModel, name)
 }
 
 func (c *Catalog) source(name string) *Source {
