@@ -24,8 +24,9 @@ type appMessage struct {
 	Error  jsontext.Value `json:"error"`
 	Method string         `json:"method"`
 	Params struct {
-		Item turnItem `json:"item"`
-		Turn struct {
+		Thread string   `json:"threadId"`
+		Item   turnItem `json:"item"`
+		Turn   struct {
 			Error turnItem `json:"error"`
 		} `json:"turn"`
 	} `json:"params"`
@@ -109,6 +110,7 @@ func (th thread) say(text string, images ...string) (answer, failure string) {
 	th.call("turn/start", fmt.Sprintf(`{"threadId":%q,"input":[%s]}`, th.id, input), new(struct{}))
 	for {
 		switch message := th.next(); {
+		case message.Params.Thread != th.id: // a sub-agent's
 		case message.Method == "item/completed" && message.Params.Item.Type == "agentMessage":
 			answer = message.Params.Item.Text
 		case message.Method == "turn/completed":

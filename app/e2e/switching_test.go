@@ -127,9 +127,10 @@ func TestOpenThreadMovesToAModelWithoutVision(t *testing.T) {
 	wantEqual(t, "the question at the blind model", blind.Last().Says("Look at this"), true)
 
 	h.apply("use", "sees")
-	open.expect("ok", "Once more") // Codex learns of the change from this answer
-	open.expect("ok", "And again")
-	wantEqual(t, "images, back at the model that sees", len(sees.Last().Images()), 2)
+	eventually(t, "both images to reach the model that sees", func() bool {
+		open.expect("ok", "Once more") // Codex learns of the change from an answer
+		return len(sees.Last().Images()) == 2
+	})
 }
 
 func TestOpenThreadMovesToAWindowThatItHasOutgrown(t *testing.T) {

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,4 +98,30 @@ func wantReplayed(t *testing.T, sent *proxytest.Request, thought string) {
 		}
 	}
 	t.Errorf("%q did not come back with its calls", thought)
+}
+
+// With no preset and a model id that names no family, refusals are the only teacher.
+func TestVendorsQuirksAreLearned(t *testing.T) {
+	// These want something added that no refusal describes well enough.
+	needPreset := []string{"kimi-code", "opencode-go", "zai", "zai-plan", "azure"}
+	for _, vendor := range proxytest.Vendors() {
+		if slices.Contains(needPreset, vendor.Preset) {
+			continue
+		}
+		t.Run(fmt.Sprintf("%s/%s/%s", vendor.Preset, vendor.Wire, vendor.Model), func(t *testing.T) {
+			t.Parallel()
+			vendor.Model = "unheard-of"
+			g := vendor.Gateway(proxytest.InOrder(proxytest.Reply{Reasoning: "Look.", Calls: []proxytest.Call{{Name: "shell", Arguments: `{"cmd":"ls"}`}}}))
+			route := &gateway.Gateway{Name: "acme", URL: proxytest.Start(t, g).URL, Wire: vendor.Wire}
+			r := newRig(t, &proxytest.Gateway{}, configure(vendor.Model, route)) // the rig would object to g's refusals
+			req := inherited(t, "xhigh")
+			for range 2 {
+				req.extend(r.complete(req), imageOutput)
+			}
+
+			refusals := len(g.Refusals())
+			r.complete(req)
+			wantEqual(t, "refusals once both kinds of turn have been seen", len(g.Refusals()), refusals)
+		})
+	}
 }
