@@ -38,13 +38,14 @@ func Run(ctx context.Context, a *app.App) error {
 		Icon: fyne.NewStaticResource("icon.png", assets.Icon),
 	})
 	toolkit := fyneapp.NewWithID(appID)
-	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
+	watching, stop := context.WithCancel(ctx)
 	w := newWindow(watching, a, toolkit, fyne.Do, catalog.LocalAddresses())
 	if request == solo.ShowModels {
 		w.show(w.models())
 	}
 	go claim.Serve(func(request solo.Request) { w.onUI(func() { w.serve(request) }) })
-	release := context.AfterFunc(ctx, func() { fyne.Do(toolkit.Quit) })
+	// Fyne quits on the same signals, and only the driver's Quit is safe to repeat.
+	release := context.AfterFunc(ctx, func() { fyne.Do(toolkit.Driver().Quit) })
 	w.native.SetOnClosed(stop)
 	w.native.SetMaster()
 	w.native.CenterOnScreen()
