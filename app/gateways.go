@@ -19,13 +19,12 @@ import (
 const brieflyAsk = 2 * time.Second
 
 // AddGateway saves a new gateway with its secrets, then asks it for its models
-// and chooses one. A gateway that does not answer is only a note. The first
-// gateway becomes active. Unusable values are a *settings.FieldError.
+// and chooses one. A gateway that does not answer is only a note. It becomes
+// active if no other is. Unusable values are a *settings.FieldError.
 func (a *App) AddGateway(ctx context.Context, g settings.Gateway, secrets Secrets) (Notes, error) {
 	InferPreset(&g)
 	notes, err := a.updateSecrets(ctx, func(s *settings.Settings) error {
-		s.Gateways = append(s.Gateways, &g)
-		s.Active = s.ActiveGateway().Name
+		s.Gateways, s.Active = append(s.Gateways, &g), cmp.Or(s.Active, g.Name)
 		return a.settle(ctx, s, &g, settings.Gateway{}, secrets)
 	})
 	if err != nil {
@@ -55,12 +54,13 @@ func InferPreset(g *settings.Gateway) {
 
 // EditGateway changes a gateway. Stored secrets stay unless secrets replaces
 // them, or edit clears KeyStored, sets KeyEnv or shortens SecretHeaders. They
-// never follow the URL to another origin. A new name carries through to every
-// setting that uses it.
+// never follow the URL to another origin; nor does a key variable, unless edit
+// clears KeyEnvFor. A new name carries through to every setting that uses it.
 func (a *App) EditGateway(ctx context.Context, name string, secrets Secrets, edit func(*settings.Gateway)) (Notes, error) {
 	var g *settings.Gateway
 	var before settings.Gateway
 	var oldSetup string
+	var stranded error
 	notes, err := a.updateSecrets(ctx, func(s *settings.Settings) (err error) {
 		if g, err = s.Gateway(name); err != nil {
 			return err
@@ -68,18 +68,20 @@ func (a *App) EditGateway(ctx context.Context, name string, secrets Secrets, edi
 		before, oldSetup = *g, setupOf(g)
 		before.SecretHeaders = slices.Clone(g.SecretHeaders)
 		edit(g)
-		g.Keychain = before.Keychain
-		if old := before.FindPreset(); old != nil && g.Preset != "" && g.FindPreset() != old && g.URL == old.URL {
-			g.URL = "" // the URL came with the preset, so it goes with it
-		}
-		if err := g.Validate(); err != nil {
+		if err := followEdit(g, before); err != nil {
 			return err
+		}
+		if stranded = gatewayHolder(g).checkVariable(); stranded != nil {
+			g.KeyEnv = ""
 		}
 		s.Redirect(before.Name, g.Name)
 		return a.settle(ctx, s, g, before, secrets)
 	})
 	if err != nil {
 		return nil, err
+	}
+	if stranded != nil && !g.HasKey() {
+		notes.add("%s has no key now: %v.", g.Name, stranded)
 	}
 	if g.Name != before.Name {
 		a.moveData(before.Name, g.Name)
@@ -88,6 +90,18 @@ func (a *App) EditGateway(ctx context.Context, name string, secrets Secrets, edi
 		notes = append(notes, a.discoverBriefly(ctx, g)...)
 	}
 	return notes, nil
+}
+
+// followEdit updates the fields that depend on those that were edited.
+func followEdit(g *settings.Gateway, before settings.Gateway) error {
+	g.Keychain = before.Keychain
+	if g.KeyEnv != before.KeyEnv {
+		g.KeyEnvFor = ""
+	}
+	if old := before.FindPreset(); old != nil && g.Preset != "" && g.FindPreset() != old && g.URL == old.URL {
+		g.URL = "" // the URL came with the preset, so it goes with it
+	}
+	return g.Validate()
 }
 
 // settle checks a new or edited gateway, and only then touches the keychain.
@@ -121,8 +135,10 @@ func admit(g *settings.Gateway, given Secrets) (Secrets, error) {
 }
 
 // RemoveGateway removes a gateway, its key, and every mention of its models.
+// No other takes over from the active one, as that would send open threads to a
+// vendor that the user did not choose.
 func (a *App) RemoveGateway(ctx context.Context, name string) (Notes, error) {
-	var successor *settings.Gateway
+	var orphaned bool
 	notes, err := a.updateSecrets(ctx, func(s *settings.Settings) error {
 		g, err := s.Gateway(name)
 		if err != nil {
@@ -130,18 +146,16 @@ func (a *App) RemoveGateway(ctx context.Context, name string) (Notes, error) {
 		}
 		name = g.Name
 		s.Gateways = slices.DeleteFunc(s.Gateways, func(other *settings.Gateway) bool { return other == g })
-		if s.Redirect(name, ""); s.Active == "" && len(s.Gateways) > 0 {
-			successor = s.Gateways[0]
-			s.Active = successor.Name
-		}
+		orphaned = s.Active == name && len(s.Gateways) > 0
+		s.Redirect(name, "")
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	a.moveData(name, "")
-	if successor != nil {
-		notes.add("%s is now the active gateway, also for open threads.", successor.Name)
+	if orphaned {
+		notes.add("No gateway is active now. Choose one in the tray or with `patchbay use GATEWAY`.")
 	}
 	return notes, nil
 }
@@ -191,7 +205,7 @@ func (a *App) Probe(ctx context.Context, g settings.Gateway, secrets Secrets) (*
 		secrets, err = a.gather(ctx, gatewayHolder(&g), secrets)
 	}
 	if err == nil && g.KeyEnv != "" {
-		if secrets.Key, err = keyFromEnvironment(g.KeyEnv); err != nil {
+		if secrets.Key, err = gatewayHolder(&g).keyFromEnvironment(); err != nil {
 			err = &settings.FieldError{Field: "key_env", Err: err}
 		}
 	}

@@ -105,6 +105,58 @@ func TestStoredKeyStaysWithItsOrigin(t *testing.T) {
 	}
 }
 
+func TestKeyVariableStaysWithItsOrigin(t *testing.T) {
+	t.Setenv("WORK_KEY", plantedKey)
+	a, home, elsewhere := newApp(t), proxytest.Start(t, &proxytest.Gateway{}), proxytest.Start(t, &proxytest.Gateway{})
+	must(a.AddGateway(t.Context(), settings.Gateway{Name: "work", URL: home.URL, Credential: settings.Credential{KeyEnv: "WORK_KEY"}}, Secrets{}))
+	saved := must(os.ReadFile(a.Home.File()))
+	check(t, os.WriteFile(a.Home.File(), []byte(strings.Replace(string(saved), home.URL, elsewhere.URL, 1)), 0o600))
+	_, err := secretsOf(t, a, "work")
+	wantError(t, err, "patchbay gateway edit work --key-env WORK_KEY")
+
+	check(t, os.WriteFile(a.Home.File(), saved, 0o600))
+	notes := must(a.EditGateway(t.Context(), "work", Secrets{}, func(g *settings.Gateway) { g.URL = elsewhere.URL }))
+	if len(notes) != 1 || !strings.Contains(notes[0], "has no key now") || a.State().gateways["work"].Secrets != nil {
+		t.Errorf("the key followed the URL; notes %v", notes)
+	}
+	must(a.EditGateway(t.Context(), "work", Secrets{}, func(g *settings.Gateway) { g.KeyEnv = "WORK_KEY" }))
+	if must(secretsOf(t, a, "work")).Key != plantedKey {
+		t.Error("naming the variable again did not give the key")
+	}
+}
+
+func TestSearchKeyVariableStaysWithItsService(t *testing.T) {
+	t.Setenv("SEARCH_KEY", plantedKey)
+	a := newApp(t)
+	for _, step := range []struct {
+		key, value string
+		given      bool
+	}{
+		{"search.key_env", "SEARCH_KEY", true}, {"search.provider", "tavily", true},
+		{"search.provider", "brave", false}, {"search.key_env", "SEARCH_KEY", true},
+	} {
+		notes := must(a.Set(t.Context(), step.key, step.value))
+		secrets, _ := a.reader(searchHolder(&a.State().Settings.Search))(t.Context())
+		if given := secrets.Key == plantedKey; given != step.given || given != (notes == nil) {
+			t.Errorf("after %s = %s: given %t, notes %v", step.key, step.value, given, notes)
+		}
+	}
+}
+
+func TestNoGatewayTakesOverFromARemovedOne(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "one", listing("m"))
+	add(t, a, "two", listing("m"))
+	must(a.RemoveGateway(t.Context(), "one"))
+	must(a.Set(t.Context(), "appearance", "dark"))
+	_, err := a.State().Model("patchbay")
+	wantError(t, err, "no model is active")
+	add(t, a, "three", listing("m"))
+	if active := a.State().ActiveSlug(); active != "three/m" {
+		t.Errorf("after adding another: %q", active)
+	}
+}
+
 func TestRefusedGatewayLeavesNothingBehind(t *testing.T) {
 	a := newApp(t)
 	url := proxytest.Start(t, &proxytest.Gateway{}).URL
@@ -173,7 +225,7 @@ func TestRenameAndRemoveCarryThrough(t *testing.T) {
 		t.Errorf("after renaming: %s", got)
 	}
 	notes := must(a.RemoveGateway(t.Context(), "uno"))
-	if got := mentions(); got != "two/m  two/spare" || len(notes) != 1 {
+	if got := mentions(); got != "  two/spare" || len(notes) != 1 {
 		t.Errorf("after removing: %s; %v", got, notes)
 	}
 }

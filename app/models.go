@@ -65,7 +65,7 @@ func (s *State) Model(slug string) (*catalog.Model, error) {
 	if err != nil {
 		return nil, s.suggest(err, slug)
 	}
-	if m := s.bySlug[g.Slug(id)]; m != nil {
+	if m := s.Catalog.Find(g.Slug(id)); m != nil {
 		return m, nil
 	}
 	return nil, s.suggest(fmt.Errorf("%s has no model %q", g.Name, id), slug)
@@ -89,12 +89,12 @@ func (a *App) vet(ctx context.Context, slug string) (notes Notes, err error) {
 	if err != nil {
 		return nil, state.suggest(err, slug)
 	}
-	if state.bySlug[g.Slug(id)] != nil {
+	if state.Catalog.Find(g.Slug(id)) != nil {
 		return nil, nil
 	}
 	if last := state.Discoveries[g.Name]; last.Error == "" {
 		a.discoverBriefly(ctx, g) // the model may be newer than the list
-		if state = a.State(); state.bySlug[g.Slug(id)] != nil {
+		if state = a.State(); state.Catalog.Find(g.Slug(id)) != nil {
 			return nil, nil
 		}
 	}
@@ -190,7 +190,7 @@ func (a *App) ResetModel(slug string, fields ...string) error {
 // AddModel adds a model by hand. One that is listed already is put in the picker.
 func (a *App) AddModel(slug string) error {
 	return a.editModel(slug, func(s *settings.Settings, g *settings.Gateway, id string) error {
-		m, edits := a.stateOf(s).bySlug[g.Slug(id)], g.Edits(id)
+		m, edits := a.stateOf(s).Catalog.Find(g.Slug(id)), g.Edits(id)
 		if m != nil && !m.Visible() {
 			edits["visibility"] = "list"
 		}

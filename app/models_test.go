@@ -1,11 +1,15 @@
 package app
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
+	"patchbay/app/settings"
 	"patchbay/proxy/profile"
 )
 
@@ -35,6 +39,19 @@ func TestUseRemembersEachGatewaysModelAndCatchesSlips(t *testing.T) {
 	check(t, a.RemoveModel("one/private-preview"))
 	if models := a.State().ModelsOf("one"); len(models) != 2 {
 		t.Errorf("%d models are left", len(models))
+	}
+}
+
+func TestRecognisedServerGetsItsPresetsQuirks(t *testing.T) {
+	ollama := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"data":[{"id":"m","owned_by":"library"}]}`)
+	}))
+	defer ollama.Close()
+	a := newApp(t)
+	must(a.AddGateway(t.Context(), settings.Gateway{Name: "box", URL: ollama.URL}, Secrets{}))
+	g := a.State().gateways["box"]
+	if !profile.Resolve(g.Preset, profile.Chat, "m").TruncatesSilently || g.WireFor("m") != profile.Auto {
+		t.Errorf("preset %v, wire %s", g.Preset, g.WireFor("m"))
 	}
 }
 

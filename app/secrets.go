@@ -29,6 +29,7 @@ type holder struct {
 	label   string
 	origin  string // the only place to which they may go
 	remedy  string // the command that stores a new key
+	rebind  string // the command that lets a key variable go to origin, less its last word
 }
 
 func gatewayHolder(g *settings.Gateway) holder {
@@ -38,11 +39,12 @@ func gatewayHolder(g *settings.Gateway) holder {
 	}) {
 		name = "NAME" // the shell would not take it as it is
 	}
-	return holder{&g.Credential, &g.SecretHeaders, g.Name, gateway.Origin(g.URL), "patchbay gateway edit " + name + " --key-stdin"}
+	edit := "patchbay gateway edit " + name
+	return holder{&g.Credential, &g.SecretHeaders, g.Name, gateway.Origin(g.URL), edit + " --key-stdin", edit + " --key-env"}
 }
 
 func searchHolder(s *settings.Search) holder {
-	return holder{&s.Credential, new([]string), "search", strings.TrimSpace(s.Provider + " " + gateway.Origin(s.URL)), "patchbay set search.key"}
+	return holder{&s.Credential, new([]string), "search", s.Origin(), "patchbay set search.key", "patchbay set search.key_env"}
 }
 
 func (h holder) inKeychain() bool { return h.KeyStored || len(*h.headers) > 0 }
@@ -59,19 +61,30 @@ func (a *App) reader(h holder) func(context.Context) (Secrets, error) {
 			}
 		}
 		if h.KeyEnv != "" {
-			secrets.Key, err = keyFromEnvironment(h.KeyEnv)
+			secrets.Key, err = h.keyFromEnvironment()
 		}
 		return secrets, err
 	}
 }
 
-func keyFromEnvironment(variable string) (string, error) {
-	key, err := cleanKey(os.Getenv(variable))
+// checkVariable refuses a key variable that was named for another origin.
+func (h holder) checkVariable() error {
+	if h.KeyEnv == "" || h.KeyEnvFor == h.origin {
+		return nil
+	}
+	return fmt.Errorf("the key in %s was given for %s and is not sent to %s; if it is good there too, name the variable again in the window or with `%s %[1]s`", h.KeyEnv, h.KeyEnvFor, h.origin, h.rebind)
+}
+
+func (h holder) keyFromEnvironment() (string, error) {
+	if err := h.checkVariable(); err != nil {
+		return "", err
+	}
+	key, err := cleanKey(os.Getenv(h.KeyEnv))
 	if err != nil {
-		return "", fmt.Errorf("the variable %s: %w", variable, err)
+		return "", fmt.Errorf("the variable %s: %w", h.KeyEnv, err)
 	}
 	if key == "" {
-		return "", fmt.Errorf("the variable %s, which should hold the key, is not set for Patchbay; set it and start Patchbay again", variable)
+		return "", fmt.Errorf("the variable %s, which should hold the key, is not set for Patchbay; set it and start Patchbay again", h.KeyEnv)
 	}
 	return key, nil
 }

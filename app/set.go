@@ -23,8 +23,9 @@ func (a *App) Set(ctx context.Context, name, value string) (Notes, error) {
 		if key.Name == "search.key_env" && s.Search.KeyEnv != "" {
 			s.Search.Credential = settings.Credential{KeyEnv: s.Search.KeyEnv}
 		}
+		err := s.Validate()
 		after = *s
-		return nil
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -65,11 +66,17 @@ func (a *App) followListen(address string) (notes Notes) {
 func (a *App) searchAdvice(ctx context.Context, s *settings.Search) (notes Notes) {
 	switch {
 	case s.Provider == "":
-	case s.Provider == "searxng" && s.URL == "":
-		notes.add("SearXNG needs its address: `patchbay set search.url URL`.")
-	case s.Provider != "searxng" && !s.HasKey():
+	case s.Provider == "searxng":
+		if s.URL == "" {
+			notes.add("SearXNG needs its address: `patchbay set search.url URL`.")
+		}
+	case !s.HasKey():
 		notes.add("This service needs a key: `patchbay set search.key`.")
-	case s.KeyStored:
+	case s.KeyEnv != "":
+		if err := searchHolder(s).checkVariable(); err != nil {
+			notes.add("Saved, but %v.", err)
+		}
+	default:
 		if _, err := a.stored(ctx, searchHolder(s)); err != nil {
 			notes.add("Saved, but %v.", err)
 		}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 
 	"patchbay/app/settings"
@@ -20,7 +21,6 @@ type State struct {
 	Lessons     []profile.Lesson     // those that have not expired
 
 	gateways map[string]*gateway.Gateway
-	bySlug   map[string]*catalog.Model // those that are listed or were added by hand
 }
 
 // State reads the home folder. It touches neither keychain nor network.
@@ -40,26 +40,31 @@ func (a *App) stateOf(s *settings.Settings) *State {
 	}
 	input := catalog.Input{AutoReviewModel: s.AutoReviewModel, VisionModel: s.VisionModel, ShowCodexModels: s.ShowCodexModels}
 	for _, g := range s.Gateways {
-		state.gateways[g.Name] = a.connect(g)
 		state.Discoveries[g.Name] = discoveries[g.Name].validFor(g)
-		source := catalog.Source{Gateway: state.gateways[g.Name], Listing: state.Discoveries[g.Name].Listing, Edits: map[string]catalog.Edits{}}
-		if g.Model != "" {
-			source.Edits[g.Model] = nil // it stays a model even if the gateway stops listing it
-		}
-		for id, edits := range g.Models {
-			source.Edits[id] = edits
-		}
+		source := a.sourceOf(g, state.Discoveries[g.Name].Listing)
+		state.gateways[g.Name] = source.Gateway
 		input.Sources = append(input.Sources, source)
 	}
 	if g := s.ActiveGateway(); g != nil {
 		input.Active = g.Slug(g.Model)
 	}
 	state.Catalog = catalog.Build(input)
-	state.bySlug = map[string]*catalog.Model{}
-	for _, m := range state.Catalog.Models() {
-		state.bySlug[m.Slug] = m
-	}
 	return state
+}
+
+func (a *App) sourceOf(g *settings.Gateway, listing *catalog.Listing) catalog.Source {
+	source := catalog.Source{Gateway: a.connect(g), Listing: listing, Edits: map[string]catalog.Edits{}}
+	// A recognised server has its preset's quirks, but stays on the protocol that the user chose.
+	if preset := listing.ServerPreset(); preset != nil && g.Preset == "" {
+		source.Gateway.Preset, source.Gateway.Wire = preset, cmp.Or(source.Gateway.Wire, profile.Auto)
+	}
+	if g.Model != "" {
+		source.Edits[g.Model] = nil // it stays a model even if the gateway stops listing it
+	}
+	for id, edits := range g.Models {
+		source.Edits[id] = edits
+	}
+	return source
 }
 
 // ActiveSlug returns the active model's slug, or "" if there is none yet.

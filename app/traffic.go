@@ -51,7 +51,7 @@ func (s *Service) observe(r record.Record) {
 	state := s.state.Load()
 	state.charge(s.usage, r)
 	if r.FirstToken > 0 || r.State == record.Completed {
-		if m := state.bySlug[activity.Model(r)]; m != nil && m.WindowUnconfirmed() {
+		if m := state.Catalog.Find(activity.Model(r)); m != nil && m.WindowUnconfirmed() {
 			s.confirmWindow(m)
 		}
 	}

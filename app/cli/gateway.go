@@ -114,8 +114,8 @@ func gatewayEditCommand(e *env) *cobra.Command {
 		Use: "edit NAME", Short: "Change a gateway or its key", Args: takes(1, 1), ValidArgsFunction: e.completing(gatewayNames),
 		Long: `Change what the options name, and nothing else. An empty value restores the default.
 
-A stored key is sent only to the scheme, host and port that it was given for, so
-a URL that moves elsewhere needs --key-stdin or --no-key as well.`,
+A key is sent only to the scheme, host and port that it was given for, so a URL
+that moves elsewhere needs --key-stdin, --key-env or --no-key as well.`,
 		Example: `  patchbay gateway edit work --key-stdin
   patchbay gateway edit work --header X-Team=blue --body 'provider={"sort":"price"}'
   patchbay gateway edit work --unset X-Team --name office`,

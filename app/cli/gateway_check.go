@@ -32,7 +32,7 @@ It tests the active model unless you name another, and spends a few tokens.`,
 		if active := state.Settings.ActiveGateway(); active != nil {
 			args = append(args, active.Name)
 		} else if len(args) == 0 {
-			return errors.New("there is no gateway to test; add one with `patchbay gateway add NAME`")
+			return errors.New("no gateway is active; name the one to test, or add one with `patchbay gateway add NAME`")
 		}
 		slug, err := e.app.TestedModel(cmd.Context(), args[0])
 		if err != nil {

@@ -68,6 +68,9 @@ func (f *gatewayFlags) edit() (func(*settings.Gateway), error) {
 				*option.field = flag.Value.String()
 			}
 		}
+		if f.cmd.Flags().Changed("key-env") {
+			g.KeyEnvFor = "" // naming it again gives it to the present URL
+		}
 		if f.noKey {
 			g.KeyEnv, g.KeyStored = "", false
 		}

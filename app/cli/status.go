@@ -41,7 +41,7 @@ func statusCommand(e *env) *cobra.Command {
 func (s fullStatus) rows() [][]string {
 	rows := [][]string{
 		{"Proxy", s.proxy()},
-		{"Model", cmp.Or(s.Active, "none; see `patchbay gateway add --help`")},
+		{"Model", cmp.Or(s.Active, "none; add a gateway, or choose one with `patchbay use`")},
 		{"Codex", s.codex()},
 		{"Today", fmt.Sprintf("%s, %s tokens, cost %s", counted(s.Today.Requests, "request"), s.Today.Tokens, s.Today.Cost)},
 		{"Folder", s.Home},

@@ -9,7 +9,7 @@ import (
 // With an empty to, they stop naming it.
 func (s *Settings) Redirect(from, to string) {
 	if s.Active == from {
-		s.Active = to
+		s.Active, s.NoneActive = to, to == ""
 	}
 	s.rewriteSlugs(func(slug string) string {
 		name, id, _ := strings.Cut(slug, "/")

@@ -4,10 +4,13 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"patchbay/proxy/gateway"
 )
 
 // Version is the format of the settings file that this release writes.
@@ -20,7 +23,8 @@ const DefaultListen = "127.0.0.1:8788"
 type Settings struct {
 	Version         int        `toml:"version"`
 	Listen          string     `toml:"listen"`
-	Active          string     `toml:"active,omitempty"` // a gateway's name; the first when empty
+	Active          string     `toml:"active,omitempty"`      // a gateway's name; the first when empty
+	NoneActive      bool       `toml:"none_active,omitempty"` // the active gateway was removed, and no other chosen since
 	AutoReviewModel string     `toml:"auto_review_model,omitempty"`
 	VisionModel     string     `toml:"vision_model,omitempty"`
 	ShowCodexModels bool       `toml:"show_codex_models,omitempty"`
@@ -38,9 +42,21 @@ type Search struct {
 	Credential
 }
 
+// Origin names the service and address that a search key belongs to, or is
+// empty while search is off.
+func (s *Search) Origin() string {
+	if s.Provider == "" {
+		return ""
+	}
+	return strings.TrimSpace(s.Provider + " " + gateway.Origin(s.URL))
+}
+
 // Credential says where a key is. The zero value means that there is none.
 type Credential struct {
-	KeyEnv    string `toml:"key_env,omitempty"`
+	KeyEnv string `toml:"key_env,omitempty"`
+	// KeyEnvFor is the only place to which that variable's key may go. Validate
+	// fills it in when it is empty.
+	KeyEnvFor string `toml:"key_env_for,omitempty"`
 	KeyStored bool   `toml:"key_stored,omitempty"`
 	// Keychain names the item with the stored key and the secret headers.
 	// Items never change: a new key is a new item.
@@ -49,6 +65,13 @@ type Credential struct {
 
 // HasKey reports whether a key is set up.
 func (c Credential) HasKey() bool { return c.KeyEnv != "" || c.KeyStored }
+
+// bind ties a key variable to origin, unless it is tied already.
+func (c *Credential) bind(origin string) {
+	if c.KeyEnvFor = cmp.Or(c.KeyEnvFor, origin); c.KeyEnv == "" {
+		c.KeyEnvFor = ""
+	}
+}
 
 // Gateway is one place that serves models.
 type Gateway struct {
@@ -107,9 +130,9 @@ func (s *Settings) Split(slug string) (*Gateway, string, error) {
 	return g, id, err
 }
 
-// ActiveGateway returns the gateway in use, or nil when there is none at all.
+// ActiveGateway returns the gateway in use, or nil if there is none.
 func (s *Settings) ActiveGateway() *Gateway {
-	if g := s.Find(s.Active); g != nil || len(s.Gateways) == 0 {
+	if g := s.Find(s.Active); g != nil || s.NoneActive || len(s.Gateways) == 0 {
 		return g
 	}
 	return s.Gateways[0]

@@ -67,6 +67,7 @@ func (s *Settings) Validate() error {
 		}
 		s.Active = g.Name
 	}
+	s.NoneActive = s.NoneActive && s.Active == "" && len(s.Gateways) > 0
 	if time.Until(s.CaptureUntil) > MaxCapture {
 		return &FieldError{Field: "capture_until", Err: errLongCapture()}
 	}
@@ -78,6 +79,7 @@ func (s *Settings) Validate() error {
 			return err
 		}
 	}
+	s.Search.bind(s.Search.Origin())
 	return nil
 }
 
@@ -105,6 +107,7 @@ func (g *Gateway) Validate() error {
 		}
 		*check.value = parsed
 	}
+	g.bind(gateway.Origin(g.URL))
 	if err := profile.Flags(g.Flags).Check(); err != nil {
 		return g.fault("flags", err)
 	}

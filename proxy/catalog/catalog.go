@@ -143,6 +143,9 @@ func (c *Catalog) activate(models []*Model, id string) {
 // Callers must not change the result.
 func (c *Catalog) Models() []*Model { return c.models }
 
+// Find returns the model with that slug if it is listed or was added by hand, or nil.
+func (c *Catalog) Find(slug string) *Model { return c.bySlug[slug] }
+
 // Active returns the model that ActiveSlug means, or nil if there is none yet.
 func (c *Catalog) Active() *Model { return c.active }
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"strconv"
 
 	"patchbay/proxy/gateway"
@@ -47,10 +48,18 @@ func AssumedListing(g *gateway.Gateway) *Listing {
 	return listing
 }
 
-func (l *Listing) complete(preset *profile.Preset, b *bundle) {
-	if l.Server != "" && preset == nil {
-		preset, _ = profile.FindPreset(l.Server)
+// ServerPreset returns the preset of the self-hosted server that answered, or
+// nil if the listing is nil or the server was not recognised.
+func (l *Listing) ServerPreset() *profile.Preset {
+	if l == nil || l.Server == "" {
+		return nil
 	}
+	preset, _ := profile.FindPreset(l.Server)
+	return preset
+}
+
+func (l *Listing) complete(preset *profile.Preset, b *bundle) {
+	preset = cmp.Or(preset, l.ServerPreset())
 	for i, listed := range l.Models {
 		l.Models[i].Bundled = b.values(preset, listed.ID)
 		for name := range listed.Reported {
