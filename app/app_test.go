@@ -129,6 +129,9 @@ func TestOpensVersion1Data(t *testing.T) {
 	if m := state.Catalog.Active(); m == nil || m.Slug != "work/large" || m.ContextWindow != 200_000 || !m.Listed {
 		t.Errorf("active model: %+v", m)
 	}
+	if token := must(a.Home.Token()); token != "pb1_SAMPLESAMPLESAMPLESAMPLE23" {
+		t.Errorf("the token became %s", token)
+	}
 	if len(state.Lessons) != 1 || state.Lessons[0].Value != "temperature" {
 		t.Errorf("want the one lesson that has not expired, got %+v", state.Lessons)
 	}

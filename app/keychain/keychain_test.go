@@ -1,6 +1,7 @@
 package keychain
 
 import (
+	_ "embed"
 	"errors"
 	"strings"
 	"sync"
@@ -13,7 +14,8 @@ import (
 	"github.com/zalando/go-keyring"
 )
 
-const version1 = `{"version":1,"origin":"https://example.com","key":"planted","headers":{"X-Token":"t"}}`
+//go:embed testdata/item-v1.json
+var version1 string
 
 func reading(get func() (string, error)) *Keychain {
 	k := New("")

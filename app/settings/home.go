@@ -15,6 +15,9 @@ import (
 // HomeVariable names the environment variable that replaces the default Home.
 const HomeVariable = "PATCHBAY_HOME"
 
+// tokenPrefix carries the token's version. A reader takes any one word as it is.
+const tokenPrefix = "pb1_"
+
 // Home is the absolute path of the folder that holds one installation's
 // settings and data. It is created on the first write.
 type Home string
@@ -60,7 +63,7 @@ func (h Home) Token() (string, error) {
 		if token, err = h.readToken(); token != "" || err != nil {
 			return err
 		}
-		token = "pb1_" + rand.Text()
+		token = tokenPrefix + rand.Text()
 		// An empty file would pass its mode on to the new one.
 		_ = os.Remove(h.TokenFile())
 		return datafile.Write(h.TokenFile(), []byte(token+"\n"))
