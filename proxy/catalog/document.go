@@ -1,9 +1,12 @@
 package catalog
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"fmt"
-	"hash/crc32"
+	"io"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -14,13 +17,31 @@ import (
 // left out. Codex must fetch and parse the document within five seconds.
 const documentBudget = 8 << 20
 
+// document holds the default prompt once, though most entries repeat it and it
+// makes up most of the body.
 type document struct {
-	body []byte
-	etag string
+	parts  [][]byte // the body, cut wherever prompt goes
+	prompt []byte   // the whole member, with its name
+	etag   string
 }
 
-// Document returns the body of /v1/models. Callers must not change it.
-func (c *Catalog) Document() []byte { return c.document().body }
+// Document returns the body of /v1/models.
+func (c *Catalog) Document() []byte {
+	d := c.document()
+	return bytes.Join(d.parts, d.prompt)
+}
+
+// WriteDocument writes the body of /v1/models, without ever holding all of it.
+func (c *Catalog) WriteDocument(w io.Writer) error {
+	d, out := c.document(), bufio.NewWriterSize(w, 256<<10)
+	for i, part := range d.parts {
+		if i > 0 {
+			_, _ = out.Write(d.prompt) // Flush reports a failure
+		}
+		_, _ = out.Write(part)
+	}
+	return out.Flush()
+}
 
 // ETag returns the document's quoted entity tag, which is the same in every process.
 func (c *Catalog) ETag() string { return c.document().etag }
@@ -65,7 +86,9 @@ func (c *Catalog) writeDocument() document {
 		Models []codexEntry  `json:"models"`
 	}{Object: "list"}
 	add := func(entry codexEntry, owner string) {
-		entry.Priority = len(body.Models)
+		if entry.Priority = len(body.Models); entry.BaseInstructions == defaultPrompt {
+			entry.BaseInstructions = "" // which no other entry can have
+		}
 		body.Models = append(body.Models, entry)
 		if entry.Visibility == "list" {
 			body.Data = append(body.Data, openAIEntry{ID: entry.Slug, Object: "model", OwnedBy: owner, MaxModelLen: entry.ContextWindow})
@@ -80,8 +103,12 @@ func (c *Catalog) writeDocument() document {
 	}
 	// Every value has a JSON form, so this cannot fail.
 	text, _ := json.Marshal(body, jsontext.AllowInvalidUTF8(true))
-	sum := crc32.Checksum(text, crc32.MakeTable(crc32.Castagnoli))
-	return document{body: text, etag: fmt.Sprintf(`"%08x%08x"`, sum, crc32.ChecksumIEEE(text))}
+	const member = `"` + promptField + `":`
+	prompt, _ := jsontext.AppendQuote([]byte(member), defaultPrompt)
+	sum := sha256.New()
+	sum.Write(text)
+	sum.Write(prompt)
+	return document{bytes.Split(text, []byte(member+`""`)), prompt, fmt.Sprintf(`"%x"`, sum.Sum(nil)[:8])}
 }
 
 // documented includes hidden models, so that Codex drives them well when they are named with -m.

@@ -125,7 +125,7 @@ func BenchmarkServe2000(b *testing.B) {
 	c := Build(largeInput(b))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("ETag", c.ETag())
-		_, _ = w.Write(c.Document())
+		_ = c.WriteDocument(w)
 	}))
 	defer server.Close()
 	b.SetBytes(int64(len(c.Document())))
