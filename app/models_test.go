@@ -42,6 +42,18 @@ func TestUseRemembersEachGatewaysModelAndCatchesSlips(t *testing.T) {
 	}
 }
 
+func TestAnotherVersionIsNoSlipAndAnUnlistedFallbackIsNoted(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "work", listing("alpha-4.6"))
+	if notes := must(a.Use(t.Context(), "work/alpha-4.7")); len(notes) != 2 || a.State().ActiveSlug() != "work/alpha-4.7" {
+		t.Errorf("active %s, notes %v", a.State().ActiveSlug(), notes)
+	}
+	notes := must(a.SetModel(t.Context(), "patchbay", map[string]string{"fallback": "work/alpha-4.6,work/alhpa-4.6"}))
+	if len(notes) != 1 || !strings.Contains(notes[0], "did you mean work/alpha-4.6?") {
+		t.Errorf("notes %v", notes)
+	}
+}
+
 func TestRecognisedServerGetsItsPresetsQuirks(t *testing.T) {
 	ollama := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"data":[{"id":"m","owned_by":"library"}]}`)

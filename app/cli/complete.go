@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"patchbay/app"
@@ -54,7 +56,7 @@ func fieldValues(state *app.State, earlier []string) []string {
 	switch field, _ := catalog.FindField(earlier[1]); {
 	case field.Kind == catalog.Bool:
 		return []string{"true", "false"}
-	case field.Name == "fallback":
+	case slices.Contains(catalog.SlugFields(), field.Name):
 		return modelSlugs(state, nil)
 	default:
 		return field.Choices

@@ -3,6 +3,8 @@ package settings
 import (
 	"slices"
 	"strings"
+
+	"patchbay/proxy/catalog"
 )
 
 // Redirect makes every setting that names gateway from name gateway to instead.
@@ -37,8 +39,9 @@ func (s *Settings) rewriteSlugs(rewrite func(string) string) {
 	s.AutoReviewModel, s.VisionModel = rewrite(s.AutoReviewModel), rewrite(s.VisionModel)
 	for _, g := range s.Gateways {
 		for _, edits := range g.Models {
-			edits.rewriteList("fallback", rewrite)
-			edits.rewriteList("auto_review_model_override", rewrite)
+			for _, field := range catalog.SlugFields() {
+				edits.rewriteList(field, rewrite)
+			}
 		}
 	}
 }

@@ -93,18 +93,3 @@ func parsePrices(text string) (Edits, error) {
 	}
 	return stored, nil
 }
-
-// CheckEdits refuses stored edits whose fallback or review model is on no gateway of the catalog.
-func (c *Catalog) CheckEdits(edits Edits) error {
-	for name, value := range edits {
-		if field := fieldsByName()[name]; field == nil || !field.slugs || value == "" {
-			continue
-		}
-		for slug := range strings.SplitSeq(value, ",") {
-			if _, _, err := c.Resolve(slug); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
-		}
-	}
-	return nil
-}

@@ -33,6 +33,10 @@ func TestEditsAreReadAsPeopleTypeThem(t *testing.T) {
 		{"truncation_policy", `{"mode":"bytes","limit":9000}`, "9000 bytes"},
 		{"system_prompt", "\ufeffOne.\r\nTwo.\r\n", "One.\nTwo."},
 		{"display_name", `深度 "quoted" \ <b>`, `深度 "quoted" \ <b>`},
+		{"supported_reasoning_levels", `[{"effort":"low","description":"Think a bit"},{"effort":"high"}]`, "low,high"},
+		{"service_tiers", `[{"id":"flex","name":"Flex"}]`, "flex"},
+		{"fallback", `["My Gateway/m", "b/x c/y"]`, "My Gateway/m,b/x,c/y"},
+		{"cached_input_price", "0.3", "0.3"},
 		{"replay_required", "On", "true"},
 		{"omit", "+store user", "+store,user"},
 	} {
@@ -118,15 +122,5 @@ func TestFieldsAreWellFormed(t *testing.T) {
 		if field.Label == "" || field.Help == "" || !field.Quirk && i >= fieldCount {
 			t.Errorf("field %d is incomplete or past fieldCount: %+v", i, field)
 		}
-	}
-}
-
-func TestCheckEditsWantsARealGateway(t *testing.T) {
-	c := Build(Input{Sources: []Source{source(t, "work", "m1")}})
-	if err := c.CheckEdits(Edits{"fallback": "work/m1,work/unlisted"}); err != nil {
-		t.Error(err)
-	}
-	if err := c.CheckEdits(Edits{"fallback": "work/m1,wurk/m1"}); err == nil || !strings.Contains(err.Error(), `unknown gateway "wurk"`) {
-		t.Errorf("got %v", err)
 	}
 }

@@ -38,7 +38,6 @@ type Field struct {
 	index    int
 	optional bool             // may be empty
 	fewest   int              // for Tokens
-	slugs    bool             // names other models
 	userOnly bool             // a gateway's list may not set it
 	in       func(*Model) any // points at the value; nil for a quirk
 }
@@ -60,7 +59,13 @@ const (
 	writePriceField   = "cache_write_price"
 	promptField       = "base_instructions"
 	reviewField       = "auto_review_model_override"
+	fallbackField     = "fallback"
 )
+
+// SlugFields lists the fields whose values are slugs, with commas between them.
+func SlugFields() []string { return []string{fallbackField, reviewField} }
+
+func (f *Field) holdsSlugs() bool { return slices.Contains(SlugFields(), f.Name) }
 
 // fieldCount bounds the number of fields that are not quirks.
 const fieldCount = 40
@@ -74,7 +79,7 @@ func everydayFields() []Field {
 		{Name: modalitiesField, Label: "Input", Kind: List, Choices: []string{"text", "image", "audio"}, Help: "What the model can read", in: func(m *Model) any { return &m.InputModalities }},
 		{Name: levelsField, Label: "Reasoning levels", Kind: List, optional: true, Help: "Efforts that Codex offers, such as low,medium,high", in: func(m *Model) any { return &m.ReasoningLevels }},
 		{Name: defaultLevelField, Label: "Default level", Kind: Text, optional: true, Help: "Effort used until one is chosen in Codex", in: func(m *Model) any { return &m.DefaultReasoningLevel }},
-		{Name: "fallback", Label: "Fallback", Kind: List, optional: true, slugs: true, userOnly: true, Help: "GATEWAY/MODEL slugs to try, in order, when this model is unavailable; they receive your code", in: func(m *Model) any { return &m.Fallback }},
+		{Name: fallbackField, Label: "Fallback", Kind: List, optional: true, userOnly: true, Help: "GATEWAY/MODEL slugs to try, in order, when this model is unavailable; they receive your code", in: func(m *Model) any { return &m.Fallback }},
 		{Name: inputPriceField, Label: "Input price", Kind: Price, optional: true, Help: "US dollars for a million input tokens", in: func(m *Model) any { return &m.Prices.Input }},
 		{Name: outputPriceField, Label: "Output price", Kind: Price, optional: true, Help: "US dollars for a million output tokens", in: func(m *Model) any { return &m.Prices.Output }},
 		{Name: cachedPriceField, Label: "Cache read price", Kind: Price, optional: true, Help: "US dollars for a million tokens read from the cache", in: func(m *Model) any { return &m.Prices.Cached }},
@@ -97,7 +102,7 @@ func advancedFields() []Field {
 		{Name: "include_apps_usage_instructions", Label: "App instructions", Kind: Bool, Help: "Tell the model how to use apps", in: func(m *Model) any { return &m.IncludeApps }},
 		{Name: "tool_mode", Label: "Tool mode", Kind: Choice, Choices: []string{"direct", "code_mode", "code_mode_only"}, optional: true, Help: "Whether tools are called directly or from JavaScript", in: func(m *Model) any { return &m.ToolMode }},
 		{Name: "multi_agent_version", Label: "Sub-agents", Kind: Choice, Choices: []string{"v1", "v2", "disabled"}, optional: true, Help: "Which sub-agent tools Codex offers", in: func(m *Model) any { return &m.MultiAgentVersion }},
-		{Name: reviewField, Label: "Review model", Kind: Text, optional: true, slugs: true, Help: "GATEWAY/MODEL that reviews this model's requests for approval", in: func(m *Model) any { return &m.AutoReviewModel }},
+		{Name: reviewField, Label: "Review model", Kind: Text, optional: true, Help: "GATEWAY/MODEL that reviews this model's requests for approval", in: func(m *Model) any { return &m.AutoReviewModel }},
 		{Name: "shell_type", Label: "Shell tool", Kind: Choice, Choices: []string{"unified_exec", "shell_command", "default", "local", "disabled"}, Help: "Which shell tool Codex offers", in: func(m *Model) any { return &m.ShellType }},
 		{Name: "apply_patch_tool_type", Label: "Patch tool", Kind: Choice, Choices: []string{"freeform", "none"}, Help: "Whether Codex offers apply_patch", in: func(m *Model) any { return &m.ApplyPatchToolType }},
 		{Name: "web_search_tool_type", Label: "Web search results", Kind: Choice, Choices: []string{"text", "text_and_image"}, Help: "What web search may return", in: func(m *Model) any { return &m.WebSearchToolType }},
@@ -177,7 +182,9 @@ func fieldName(typed string) string {
 	case "auto_review_model":
 		return reviewField
 	case "fallbacks":
-		return "fallback"
+		return fallbackField
+	case "cached_input_price", "cache_read_price":
+		return cachedPriceField
 	default:
 		return name
 	}

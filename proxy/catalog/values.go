@@ -123,7 +123,7 @@ func (f *Field) parseString(text string) (string, error) {
 		return parseVisibility(text, f.Choices)
 	case f.Kind == Choice:
 		return profile.ParseChoice(text, f.Choices)
-	case f.slugs:
+	case f.holdsSlugs():
 		return text, checkSlug(text)
 	case f.Name == defaultLevelField:
 		return strings.ToLower(text), checkWord(text)
@@ -147,10 +147,10 @@ func (f *Field) parseList(text string) ([]string, error) {
 	if f.Name == modalitiesField {
 		list = []string{"text"}
 	}
-	if f.slugs && strings.EqualFold(text, "none") {
+	if f.holdsSlugs() && strings.EqualFold(text, "none") {
 		return nil, nil
 	}
-	for _, typed := range profile.SplitList(text) {
+	for _, typed := range f.split(text) {
 		member, err := f.parseMember(typed)
 		if err != nil {
 			return nil, err
@@ -162,11 +162,26 @@ func (f *Field) parseList(text string) ([]string, error) {
 	return list, nil
 }
 
+// split also reads Codex's own lists of objects, and slugs that hold a space.
+func (f *Field) split(text string) (members []string) {
+	if objects, ok := (object{"list": []byte(text)}).list("list"); ok && strings.Contains(text, "{") {
+		return objects
+	}
+	for part := range strings.SplitSeq(text, ",") {
+		words := profile.SplitList(part)
+		if f.holdsSlugs() && slices.ContainsFunc(words, func(word string) bool { return checkSlug(word) != nil }) {
+			words = []string{strings.Join(words, " ")}
+		}
+		members = append(members, words...)
+	}
+	return members
+}
+
 func (f *Field) parseMember(text string) (string, error) {
 	switch {
 	case f.Choices != nil:
 		return profile.ParseChoice(text, f.Choices)
-	case f.slugs:
+	case f.holdsSlugs():
 		return text, checkSlug(text)
 	}
 	return strings.ToLower(text), checkWord(text)
