@@ -55,8 +55,10 @@ func (t *tray) view(f facts) view {
 func statusLine(f facts) string {
 	g := f.state.Settings.ActiveGateway()
 	switch m := f.state.Catalog.Active(); {
-	case g == nil:
+	case len(f.state.Settings.Gateways) == 0:
 		return "No gateway yet"
+	case g == nil:
+		return "No gateway chosen"
 	case m == nil:
 		return "No model chosen on " + g.Name
 	case f.status.Streams > 0:
@@ -84,11 +86,14 @@ func (t *tray) statusItems(f facts) []item {
 
 func (t *tray) gatewayItems(f facts) (items []item) {
 	active := f.state.Settings.ActiveGateway()
-	if active == nil {
+	if len(f.state.Settings.Gateways) == 0 {
 		return []item{{key: "add", label: "Add a gateway…", click: t.openWindow}}
 	}
 	for _, g := range f.state.Settings.Gateways {
 		items = append(items, item{key: "gateway " + g.Name, label: g.Name, check: true, checked: g == active, click: func() { t.use(g.Name) }})
+	}
+	if active == nil {
+		return items
 	}
 	return append(items, item{key: "model", label: "Model", children: t.modelItems(f.state.ModelsOf(active.Name), f.state.Catalog.Active())})
 }

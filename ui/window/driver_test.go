@@ -15,7 +15,6 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
-	"github.com/zalando/go-keyring"
 
 	"patchbay/app"
 	"patchbay/app/settings"
@@ -50,7 +49,6 @@ func newUser(t testing.TB) *user {
 	if os.Getenv(screenshotsVariable) == "" {
 		t.Setenv("PATH", dir) // the checkup must not find a real Codex
 	}
-	keyring.MockInit()
 	u := &user{TB: t, install: app.New(settings.Home(filepath.Join(dir, ".config", "patchbay"))), queue: make(chan func(), 1024)}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	u.check(err)

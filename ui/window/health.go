@@ -21,9 +21,12 @@ func (w *window) health() health {
 	status, active := w.live.Status, w.state.Settings.ActiveGateway()
 	h := health{glyph: kit.Alert, tone: kit.Warn}
 	switch {
-	case active == nil:
+	case len(w.state.Settings.Gateways) == 0:
 		h.title, h.detail = "No gateway yet", "Add the service whose models you want to use in Codex."
 		h.remedy, h.action = "Add gateway", func() { w.open(w.setup(false)) }
+	case active == nil:
+		h.title, h.detail = "No gateway chosen", "Codex's requests go nowhere until you choose one."
+		h.remedy, h.action = "Open Gateways", func() { w.open(w.gateways()) }
 	case len(status.Problems) > 0:
 		h = w.problemHealth(status.Problems[0])
 	case !status.Running:

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -166,12 +167,12 @@ func (p *modelsPage) refresh() {
 }
 
 func (p *modelsPage) add() {
-	active := p.state.Settings.ActiveGateway()
-	if active == nil {
+	if len(p.state.Settings.Gateways) == 0 {
 		p.open(p.setup(false))
 		return
 	}
-	gateway := kit.NewSelect("On gateway", p.gatewayOptions(), active.Name, func(string) {})
+	likely := cmp.Or(p.state.Settings.Find(p.gateway.Value()), p.state.Settings.ActiveGateway(), p.state.Settings.Gateways[0])
+	gateway := kit.NewSelect("On gateway", p.gatewayOptions(), likely.Name, func(string) {})
 	id := kit.NewEntry("Model id", "")
 	idField := kit.NewField("Model id", "Exactly as the gateway names it.", id)
 	p.ask(narrowDialog, "Add a model", kit.Column(14, kit.NewField("Gateway", "", gateway), idField), id, "Add", func(d *kit.Dialog) {

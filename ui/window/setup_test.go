@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
-	"github.com/zalando/go-keyring"
 
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/profile"
@@ -90,7 +89,8 @@ func TestASilentGatewayCanBeStoppedAndABrokenOneAddedAnyway(t *testing.T) {
 func TestAMissingKeychainIsExplainedBesideTheKey(t *testing.T) {
 	g := proxytest.Start(t, &proxytest.Gateway{Key: testKey})
 	u := newUser(t).launch()
-	keyring.MockInitWithError(errors.New("no such service"))
+	testKeychain.failWith(errors.New("no such service"))
+	defer testKeychain.failWith(nil)
 	u.click("Custom gateway")
 	u.fill("URL", g.URL)
 	u.fill("API key", testKey)
