@@ -89,7 +89,19 @@ func (a *App) EditGateway(ctx context.Context, name string, secrets Secrets, edi
 	if setupOf(g) != oldSetup {
 		notes = append(notes, a.discoverBriefly(ctx, g)...)
 	}
+	if g.URL != before.URL && g.Model == before.Model {
+		notes = append(notes, a.State().doubtModel(g)...)
+	}
 	return notes, nil
+}
+
+// doubtModel says if a gateway's chosen model is missing from its list.
+func (s *State) doubtModel(g *settings.Gateway) (notes Notes) {
+	offered := s.Discoveries[g.Name].Listing.DefaultModel()
+	if m := s.Catalog.Find(g.Slug(g.Model)); m != nil && !m.Listed && offered != "" {
+		notes.add("The new address does not list the chosen model, %s. Choose another, such as %s.", g.Model, g.Slug(offered))
+	}
+	return notes
 }
 
 // followEdit updates the fields that depend on those that were edited.

@@ -143,6 +143,15 @@ func TestSearchKeyVariableStaysWithItsService(t *testing.T) {
 	}
 }
 
+func TestMovingAwayFromTheChosenModelIsNoted(t *testing.T) {
+	a, elsewhere := newApp(t), proxytest.Start(t, listing("new"))
+	add(t, a, "work", listing("old"))
+	notes := must(a.EditGateway(t.Context(), "work", Secrets{}, func(g *settings.Gateway) { g.URL = elsewhere.URL }))
+	if len(notes) != 1 || !strings.Contains(notes[0], "such as work/new") {
+		t.Errorf("notes %v", notes)
+	}
+}
+
 func TestNoGatewayTakesOverFromARemovedOne(t *testing.T) {
 	a := newApp(t)
 	add(t, a, "one", listing("m"))

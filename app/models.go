@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
@@ -33,13 +32,10 @@ func (a *App) editModel(slug string, edit func(s *settings.Settings, g *settings
 // SetModel resets some fields of a model and sets others, all or none, from text
 // as a person types it. An unusable value is a *settings.FieldError with that field's name.
 func (a *App) SetModel(ctx context.Context, slug string, typed map[string]string, reset ...string) (notes Notes, err error) {
-	edits := catalog.Edits{}
-	for _, name := range slices.Sorted(maps.Keys(typed)) {
-		parsed, err := catalog.ParseEdit(name, typed[name])
-		if err != nil {
-			return nil, modelFieldError(name, err)
-		}
-		maps.Copy(edits, parsed)
+	edits, err := catalog.ParseEdits(typed)
+	if bad, ok := errors.AsType[*catalog.EditError](err); ok {
+		// Unwrapped, the cause does not name the field a second time.
+		return nil, &settings.FieldError{Field: bad.Field, Err: cmp.Or(errors.Unwrap(bad.Err), bad.Err)}
 	}
 	if slug != catalog.ActiveSlug {
 		if notes, err = a.vet(ctx, slug); err != nil {
@@ -61,14 +57,6 @@ func resetFields(edits catalog.Edits, fields []string) (err error) {
 		err = errors.Join(err, catalog.ResetField(edits, name))
 	}
 	return err
-}
-
-// modelFieldError avoids naming the field twice.
-func modelFieldError(name string, err error) error {
-	if cause := errors.Unwrap(err); cause != nil {
-		err = cause
-	}
-	return &settings.FieldError{Field: name, Err: err}
 }
 
 // ResetModel removes the user's values for some fields, or with none named for all.

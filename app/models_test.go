@@ -88,6 +88,16 @@ func TestModelEditsAreAllOrNothing(t *testing.T) {
 	}
 }
 
+func TestSinglePriceWinsOverTheShorthandInAHandEdit(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "work", listing("m"))
+	byHand := append(must(os.ReadFile(a.Home.File())), "[gateway.models.m]\nprices = '3/15'\ncached_price = 0.3\n"...)
+	check(t, os.WriteFile(a.Home.File(), byHand, 0o600))
+	if prices := a.State().Catalog.Active().Prices; prices.Cached == nil || *prices.Cached != 0.3 || *prices.Input != 3 {
+		t.Errorf("got %+v", prices)
+	}
+}
+
 func TestCodexFollowsUseAndListen(t *testing.T) {
 	a := newApp(t)
 	add(t, a, "work", listing("m", "other"))

@@ -19,6 +19,24 @@ import (
 // Fixed columns, since --follow cannot see the rows to come.
 const activityRow = "%-8s  %-10s  %-10s  %6s  %6s  %6s  %5s  %5s  %s"
 
+// listedRequest is a record with the figures that follow from it. Nil is unknown.
+type listedRequest struct {
+	record.Record
+	Speed      *float64 `json:"tokens_per_second"`
+	CacheShare *float64 `json:"cache_share"`
+}
+
+func listRequest(r record.Record) listedRequest {
+	return listedRequest{r, ifKnown(activity.Speed(r)), ifKnown(activity.CacheShare(r))}
+}
+
+func ifKnown(figure float64, known bool) *float64 {
+	if !known {
+		return nil
+	}
+	return &figure
+}
+
 func activityCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "activity", Short: "List the latest requests, with each repair, retry and error", Args: takes(0, 0),
@@ -44,7 +62,7 @@ func activityCommand(e *env) *cobra.Command {
 			remark(cmd, "No requests yet.")
 		}
 		if *asJSON {
-			return printJSON(cmd, latest(live.Requests))
+			return printJSON(cmd, each(latest(live.Requests), listRequest))
 		}
 		for i, r := range latest(live.Requests) {
 			printRequest(cmd, r, i == 0)
@@ -74,7 +92,7 @@ func (e *env) followActivity(cmd *cobra.Command, asJSON bool, latest func([]reco
 			switch ended[key] = r.State != record.Running; {
 			case !ended[key] || seen[key] || i < skipped:
 			case asJSON:
-				_ = json.MarshalEncode(lines, r, activity.JSON()) // a closed pipe ends the process
+				_ = json.MarshalEncode(lines, listRequest(r), activity.JSON()) // a closed pipe ends the process
 			default:
 				printRequest(cmd, r, first)
 				first = false

@@ -98,6 +98,7 @@ var ailments = []struct {
 		p.update(func(s *settings.Settings) { s.Listen = squatter.Listener.Addr().String() })
 		p.configure()
 	}},
+	{"No gateway is active", Problem, false, func(p *patient) { p.update(func(s *settings.Settings) { s.Active, s.NoneActive = "", true }) }},
 	{"no gateway", Problem, false, func(p *patient) { p.update(func(s *settings.Settings) { s.Gateways, s.Active = nil, "" }) }},
 	{"key", Problem, false, func(p *patient) { p.Setenv("GATEWAY_KEY", "wrong") }},
 	{"spare", Warning, false, func(p *patient) {

@@ -39,7 +39,11 @@ func (e examination) gateways(ctx context.Context) []Finding {
 	if checks == nil {
 		return []Finding{{Check: "Gateways", Level: Problem, Summary: "There is no gateway yet", Fix: "Add one in the window or with `patchbay gateway add`"}}
 	}
-	return runAll(ctx, checks...)
+	findings := runAll(ctx, checks...)
+	if e.state.Settings.ActiveGateway() == nil {
+		findings = append(findings, Finding{Check: "Gateways", Level: Problem, Summary: "No gateway is active", Fix: "Choose one in the tray or with `patchbay use GATEWAY`"})
+	}
+	return findings
 }
 
 // gateway asks for the model list, which costs nothing.

@@ -246,13 +246,9 @@ func (g *Gateway) validateModels() error {
 		if err := catalog.CheckID(id); err != nil {
 			return g.fault("models", err)
 		}
-		stored := Values{}
-		for _, name := range slices.Sorted(maps.Keys(g.Models[id])) {
-			parsed, err := catalog.ParseEdit(name, g.Models[id][name])
-			if err != nil {
-				return g.fault("models", err, id, name)
-			}
-			maps.Copy(stored, parsed)
+		stored, err := catalog.ParseEdits(g.Models[id])
+		if bad, ok := errors.AsType[*catalog.EditError](err); ok {
+			return g.fault("models", bad.Err, id, bad.Field)
 		}
 		g.Models[id] = stored
 	}

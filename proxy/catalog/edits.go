@@ -37,15 +37,25 @@ func ParseEdit(name, value string) (Edits, error) {
 	return Edits{field.Name: stored}, nil
 }
 
-// ParseEdits checks all of a model's edits, as from a file edited by hand, and
-// returns them in the form that is stored.
+// EditError is an unusable value, with its field's name as it was typed.
+type EditError struct {
+	Field string
+	Err   error
+}
+
+func (e *EditError) Error() string { return e.Err.Error() }
+
+// ParseEdits checks several edits, and returns the usable ones in the form that
+// is stored. The error holds an *EditError for each of the others.
 func ParseEdits(typed Edits) (Edits, error) {
 	stored := Edits{}
 	var faults []error
 	// Backwards, so that a single price wins over PricesField, which sorts after them all.
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(typed))) {
 		parsed, err := ParseEdit(name, typed[name])
-		faults = append(faults, err)
+		if err != nil {
+			faults = append(faults, &EditError{name, err})
+		}
 		maps.Copy(stored, parsed)
 	}
 	return stored, errors.Join(faults...)
