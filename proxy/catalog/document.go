@@ -129,6 +129,9 @@ func (c *Catalog) entry(slug string, m *Model) codexEntry {
 	// Without an override Codex would ask for reviewSlug, and a thread that is
 	// pinned to one vendor would be reviewed by the active model of another.
 	entry.AutoReviewModel = cmp.Or(m.AutoReviewModel, c.input.AutoReviewModel, slug)
+	if m.origin(reviewField) == FromGateway {
+		entry.AutoReviewModel = cmp.Or(c.input.AutoReviewModel, m.AutoReviewModel) // the user's choice comes first
+	}
 	if c.input.VisionModel != "" && !m.SeesImages() {
 		entry.InputModalities = slices.Concat(m.InputModalities, []string{"image"})
 	}

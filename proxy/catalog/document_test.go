@@ -91,6 +91,17 @@ func TestAHugeCatalogKeepsWhatTheUserSees(t *testing.T) {
 	}
 }
 
+func TestChosenReviewerBeatsTheGatewaysOwn(t *testing.T) {
+	s := source(t, "g", "main", "theirs", "mine")
+	s.Listing.Models[0].Reported = map[string]string{reviewField: "theirs"}
+	for chosen, want := range map[string]string{"": "g/theirs", "g/mine": "g/mine"} {
+		c := Build(Input{Sources: []Source{s}, AutoReviewModel: chosen})
+		if got := c.entry("g/main", c.Find("g/main")).AutoReviewModel; got != want {
+			t.Errorf("with %q chosen, %s reviews", chosen, got)
+		}
+	}
+}
+
 func modelIDs(count int) []string {
 	ids := make([]string, count)
 	for i := range ids {
