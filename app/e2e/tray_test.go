@@ -69,6 +69,10 @@ func TestTrayClickMovesTheNextRequest(t *testing.T) {
 	p.line("Using third/coder")
 	p.click("Model > More models")
 	p.asksWindow(solo.ShowModels)
+	p.run("gateway", "remove", "third")
+	p.line("No gateway chosen")
+	p.click("first")
+	p.line("Using first/coder")
 }
 
 func TestTrayConfiguresCodexAndGoesBack(t *testing.T) {

@@ -32,7 +32,9 @@ func TestGatewaysAreUsedReorderedAndRemoved(t *testing.T) {
 		u.clickText("Remove…")
 		u.press(fyne.KeyReturn) // must not agree
 		u.click("Remove")
-		u.idle()
+		if u.idle(); name == "two" {
+			u.sees("No gateway chosen")
+		}
 	}
 	u.sees("No gateways yet")
 }
