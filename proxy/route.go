@@ -3,6 +3,7 @@ package proxy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -52,7 +53,7 @@ func (x *exchange) route(ctx context.Context) (conv.Outcome, *conv.Error) {
 		}
 		x.note(record.Route, "%s went to %s", reviewSlug, slug)
 	}
-	model, background, err := x.config.Catalog.Resolve(slug)
+	model, background, err := x.resolve(ctx, slug)
 	if err != nil {
 		return conv.Outcome{}, unroutable(err)
 	}
@@ -67,6 +68,19 @@ func (x *exchange) route(ctx context.Context) (conv.Outcome, *conv.Error) {
 		return x.compactAfterSwitch(model, failure)
 	}
 	return outcome, failure
+}
+
+// resolve finds a slug's model, and waits for the active gateway to list one if it has not yet.
+func (x *exchange) resolve(ctx context.Context, slug string) (model *catalog.Model, background bool, err error) {
+	model, background, err = x.config.Catalog.Resolve(slug)
+	if !errors.Is(err, catalog.ErrNoModel) || x.server.FindModel == nil {
+		return model, background, err
+	}
+	if err := x.server.FindModel(ctx); err != nil {
+		return nil, false, err
+	}
+	x.config = x.server.config.Load()
+	return x.config.Catalog.Resolve(slug)
 }
 
 func unroutable(err error) *conv.Error {

@@ -4,6 +4,7 @@
 package proxy
 
 import (
+	"context"
 	"io"
 	"log/slog"
 	"net/http"
@@ -11,7 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/record"
 )
@@ -25,6 +25,8 @@ type Server struct {
 	Learn func(profile.Lesson)
 	// Capture gets redacted bodies until Config.CaptureUntil.
 	Capture func(id uint64, part string, body []byte)
+	// FindModel is called when the active gateway has no model yet. It returns after SetConfig, or says why there is none.
+	FindModel func(context.Context) error
 	// Status serves GET /patchbay/..., behind the same guard as the rest.
 	Status http.Handler
 	Log    *slog.Logger
@@ -77,5 +79,6 @@ func serveModels(w http.ResponseWriter, r *http.Request, config *Config) {
 		w.WriteHeader(http.StatusNotModified)
 		return
 	}
-	responses.WriteJSON(w, http.StatusOK, config.Catalog.Document())
+	w.Header().Set("Content-Type", "application/json")
+	_ = config.Catalog.WriteDocument(w) // a client that has gone needs no answer
 }

@@ -48,7 +48,7 @@ func systemProxy(r *http.Request) (*url.URL, error) {
 		return nil, nil
 	}
 	systemProxyLock.Lock()
-	ieproxy.ReloadConf()
+	ieproxy.ReloadConf() //nolint:staticcheck // it does nothing on Linux alone
 	choose := ieproxy.GetProxyFunc()
 	systemProxyLock.Unlock()
 	return choose(r)

@@ -134,9 +134,10 @@ func (m *mender) addToReply(item Item) *Turn {
 		m.reply, m.userSpoke = len(m.turns)-1, false
 	}
 	// OpenAI refuses an item whose id promises reasoning that is not there.
-	if item.Kind == ReasoningItem {
+	switch item.Kind {
+	case ReasoningItem:
 		m.lostReasoning = false
-	} else if item.Kind == AssistantItem || item.Kind == CallItem {
+	case AssistantItem, CallItem:
 		item.DropID = m.lostReasoning
 	}
 	turn := &m.turns[m.reply]
