@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -72,6 +73,20 @@ func (s *Service) refresh(ctx context.Context) {
 	}
 	r.attempts = attempts
 	r.due.Store(due.UnixMilli())
+}
+
+// findModel serves a request that needs the active gateway's first model, which
+// it lacked because it was down or slow when last asked.
+func (s *Service) findModel(ctx context.Context) (err error) {
+	if g := s.Current().Settings.ActiveGateway(); g != nil {
+		if _, err = s.discover(ctx, g); err != nil {
+			err = fmt.Errorf("%w (`patchbay use %s` names one)", err, g.Slug("MODEL"))
+		}
+	}
+	if s.reload(); s.Current().Catalog.Active() != nil {
+		return nil
+	}
+	return err
 }
 
 func (s *Service) rediscover(ctx context.Context, g *settings.Gateway, try *attempt) {

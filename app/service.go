@@ -15,7 +15,7 @@ import (
 	"patchbay/proxy/profile"
 )
 
-// Service is the running proxy. One goroutine, in run, applies every change.
+// Service is the running proxy. One goroutine, in run, follows the files.
 type Service struct {
 	*App
 	claim     *instance.Claim
@@ -35,8 +35,10 @@ type Service struct {
 	problems map[duty]string
 	unsaved  []profile.Lesson
 
+	reloading sync.Mutex
+	token     string
+
 	// Owned by run.
-	token    string
 	server   *http.Server
 	relisten *time.Timer
 
@@ -91,9 +93,10 @@ func (a *App) newService(claim *instance.Claim, token string) *Service {
 	s.usage = usage.Open(a.UsageFolder(), s.log)
 	s.idle.init(s.notify)
 	captures := &captureFolder{path: a.CaptureFolder(), limit: captureLimit}
-	s.proxy = &proxy.Server{Observe: s.observe, Learn: s.learn, Status: s.routes(), Log: s.log, Capture: func(id uint64, part string, body []byte) {
-		s.setProblem(capturing, captures.save(id, part, body))
-	}}
+	s.proxy = &proxy.Server{
+		Observe: s.observe, Learn: s.learn, FindModel: s.findModel, Status: s.routes(), Log: s.log,
+		Capture: func(id uint64, part string, body []byte) { s.setProblem(capturing, captures.save(id, part, body)) },
+	}
 	return s
 }
 
@@ -122,6 +125,8 @@ func (s *Service) run(ctx context.Context, changes <-chan struct{}) {
 
 // reload hands the proxy what the files now say. Running requests keep what they had.
 func (s *Service) reload() {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
 	state, old := s.State(), s.state.Load()
 	if old != nil && state.SettingsErr != nil {
 		// Memory has the last good settings even if their copy could not be saved.

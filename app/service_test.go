@@ -7,13 +7,18 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"patchbay/app/instance"
 	"patchbay/app/settings"
+	"patchbay/proxy/gateway"
 	"patchbay/proxy/proxytest"
 )
 
@@ -148,6 +153,29 @@ func TestSilentGatewayDelaysNothing(t *testing.T) {
 	eventually(t, "the other list", func() bool { return strings.Contains(textOf(send(s, http.MethodGet, "/v1/models", "")), "work/m") })
 	if !s.Current().Discoveries["silent"].At.IsZero() {
 		t.Error("the list waited for the silent gateway")
+	}
+}
+
+func TestRequestWaitsForTheActiveGatewaysFirstModel(t *testing.T) {
+	a, late := newApp(t), proxytest.Start(t, saying("at last"))
+	var up atomic.Bool
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(gateway.Origin(late.URL))))
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !up.Load() {
+			w.WriteHeader(http.StatusTooManyRequests) // not asked again for ten minutes
+			return
+		}
+		forward.ServeHTTP(w, r)
+	}))
+	t.Cleanup(front.Close)
+	must(a.AddGateway(t.Context(), settings.Gateway{Name: "late", URL: front.URL, Protocol: "chat"}, Secrets{}))
+	s, _ := start(t, a)
+	if answer := textOf(turn(s)); !strings.Contains(answer, "cannot list the models of late: HTTP 429") {
+		t.Errorf("the cause is not named: %s", answer)
+	}
+	up.Store(true)
+	if answer := textOf(turn(s)); !strings.Contains(answer, "at last") {
+		t.Errorf("got %s", answer)
 	}
 }
 
