@@ -50,11 +50,12 @@ func (d *dialogue) attempt(ctx context.Context, o *outgoing) (reply, *conv.Error
 	defer func() { go drain(response.Body, cancel) }()
 	body := io.Reader(response.Body)
 	if d.capturing() {
-		var captured bytes.Buffer
+		var captured captureBuffer
 		body = io.TeeReader(body, &captured)
-		defer func() { d.capture(ctx, "upstream-reply", captured.Bytes()) }()
+		defer func() { d.capture(ctx, "upstream-reply", captured) }()
 	}
 	if response.StatusCode >= http.StatusMultipleChoices {
+		watch.hurry()
 		return reply{}, d.upstreamFailure(upstream, o.target, refusal(response, body))
 	}
 	got, err := d.stream(o, body, watch)
@@ -106,7 +107,8 @@ func drain(body io.ReadCloser, cancel context.CancelCauseFunc) {
 
 func refusal(response *http.Response, body io.Reader) *conv.Error {
 	text, _ := io.ReadAll(io.LimitReader(body, longestErrorBody)) // the status says enough if the body breaks off
-	if data, framed := bytes.CutPrefix(bytes.TrimSpace(text), []byte("data:")); framed {
+	text = bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(text), []byte("event: error")))
+	if data, framed := bytes.CutPrefix(text, []byte("data:")); framed {
 		text, _, _ = bytes.Cut(data, []byte("\n"))
 	}
 	failure := conv.ParseError(response.StatusCode, rawjson.Value(text))

@@ -17,16 +17,21 @@ const summaryPrompt = "Stop working now and write a summary that will replace th
 
 // compact lets a gateway with the whole API compact in its own way, and asks any other model for a summary.
 func (d *dialogue) compact(ctx context.Context) (conv.Outcome, *conv.Error) {
+	var absence *conv.Error
 	if d.target.profile.FullResponses && (!d.compactEndpoint || !d.target.noCompact) {
 		got, failure := d.adapt(ctx)
 		if failure == nil || !d.compactEndpoint || !lacksEndpoint(failure) {
 			return got.Outcome, failure
 		}
-		defer d.learn(d.lesson(d.target, hint{profile.CompactFlag, "false"}, failure))
+		absence = failure
 	}
 	summary, failure := d.summarise(ctx)
 	if failure != nil {
 		return conv.Outcome{}, failure
+	}
+	if absence != nil {
+		// The model is there, so it was the endpoint that was missing.
+		d.learn(d.lesson(d.target, hint{profile.CompactFlag, "false"}, absence))
 	}
 	item := responses.CompactionItem(summary)
 	if !d.compactEndpoint {

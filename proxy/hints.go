@@ -47,7 +47,7 @@ var ladder = []rung{
 	{[]string{"length of 9", "exactly 9", "9 alphanumeric", "9 characters"}, []string{"id"}, hint{"call_ids", "alnum9"}},
 	{[]string{"tool_use.id", "tool_use_id", "tool_call_id", "call_id", "tool call id"}, []string{"pattern", "characters"}, hint{"call_ids", "safe"}},
 	{[]string{"moonshot flavored", "conflicting keywords", "type is not defined", "must have a 'type'", "type should be defined"}, nil, hint{"explicit_types", "true"}},
-	{[]string{"role 'user' after role 'tool'", "expected last role", "user message after a tool", "must alternate"}, nil, hint{"bridge_tool_to_user", "true"}},
+	{[]string{"role 'user' after role 'tool'", "expected last role", "user message after a tool", "must alternate", "prefill", "end with a user"}, nil, hint{"bridge_tool_to_user", "true"}},
 	{[]string{"tool_choice"}, slices.Concat(unsupported, []string{"forces tool use"}), hint{"no_forced_tools", "true"}},
 	{[]string{"tools", "toolconfig"}, []string{"must be defined", "must define", "must be provided", "must be set", "without `tools", "without tools", "no tools"}, hint{"declare_used_tools", "true"}},
 	{[]string{"cache_control"}, unsupported, hint{"cache_marks", "off"}},
@@ -85,8 +85,8 @@ func refusesFormat(failure *conv.Error) bool {
 	text := complaint(failure)
 	return isRefusal(failure) &&
 		conv.Mentions(text, "response_format", "response format", "json_schema", "json schema", "json_object", "json mode", "structured output", "text.format", "output_config.format", "output_config:", "output format") &&
-		conv.Mentions(text, slices.Concat(unsupported, []string{"must be one of", "input should be", "supported values"})...) &&
-		!conv.Mentions(text, "invalid schema", "tools.", "tools[", "function.parameters")
+		conv.Mentions(text, slices.Concat(unsupported, []string{"must be one of", "must be '", "input should be", "supported values"})...) &&
+		!conv.Mentions(text, "invalid schema", "for tool", "for function", "tools.", "tools[", "function.parameters")
 }
 
 // hintsFrom lists what a refusal suggests, most specific first.
@@ -97,17 +97,17 @@ func hintsFrom(failure *conv.Error) (hints []hint) {
 		return nil
 	}
 	if refusesFormat(failure) {
-		return []hint{{"structured_output", "json_object"}}
+		hints = append(hints, hint{"structured_output", "json_object"})
 	}
 	for _, rung := range ladder {
 		if conv.Mentions(text, rung.subjects...) && (rung.complaints == nil || conv.Mentions(text, rung.complaints...)) {
 			hints = append(hints, rung.hint)
 		}
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return r != '_' && r != '$' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	hints = append(hints, limitHints(text, words)...)
+	words := wordsOf(text)
+	hints = slices.Concat(hints, limitHints(text, words), effortHints(text))
 	if refusesImages(text) {
-		hints = append(hints, hint{"no_images", "true"})
+		hints = append(hints, noImages)
 	}
 	if conv.Mentions(text, unsupported...) {
 		hints = append(hints, namedHints(text, words)...)
@@ -115,11 +115,25 @@ func hintsFrom(failure *conv.Error) (hints []hint) {
 	return hints
 }
 
+var noImages = hint{"no_images", "true"}
+
+// imageFaults are what can be wrong with one image.
+var imageFaults = []string{
+	"image format", "image type", "image/", "media_type", "media type", "mime", "dimension", "pixel", "resolution", " mb", "bytes", " size",
+	"too large", "too small", "decode", "download", "fetch", "corrupt", "process", "unsupported image.", "invalid image", "valid image",
+}
+
 // refusesImages tells a model without sight from a complaint about one image.
 func refusesImages(text string) bool {
 	blind := conv.Mentions(text, "support image input", "not a multimodal", "text-only", "text only")
 	return blind || conv.Mentions(text, "image", "vision", "multimodal") && conv.Mentions(text, unsupported...) &&
-		!conv.Mentions(text, "image format", "media_type", "mime", "detail", "dimensions", "unsupported image.")
+		!conv.Mentions(text, imageFaults...) && !conv.Mentions(text, "detail", "image_generation")
+}
+
+// faultsAnImage finds a complaint about one image, which would end its thread for good.
+func faultsAnImage(failure *conv.Error) bool {
+	text := complaint(failure)
+	return isRefusal(failure) && strings.Contains(text, "image") && conv.Mentions(text, imageFaults...) && !refusesImages(text)
 }
 
 // namedHints finds the fields, keywords and hosted tools that a refusal names.
@@ -146,19 +160,20 @@ func namedHints(text string, words []string) (hints []hint) {
 
 // limitHints reads the limit from a complaint about too many output tokens or images.
 func limitHints(text string, words []string) []hint {
-	flag, least := "max_output", 256
+	flag, least := "max_output", 1000
 	switch {
-	case !conv.Mentions(text, "maximum", "at most", "too large", "too many", "less than", "range", "exceed"):
+	case !conv.Mentions(text, "maximum", "at most", "too large", "too many", "less than", "range", "exceed", "<="):
 		return nil
-	case conv.Mentions(text, "images", "image(s)"):
+	case conv.Mentions(text, "images", "image(s)") && !conv.Mentions(text, imageFaults...):
 		flag, least = "max_images", 1
 	case !conv.Mentions(text, "max_tokens", "max_completion_tokens", "max_output_tokens"):
 		return nil
 	}
 	limit := 0
-	for _, word := range words {
-		// Other numbers are what was sent, which is more, or a model's date or version.
-		if n, err := strconv.Atoi(word); err == nil && n >= least && n < 1_000_000 {
+	for i := 1; i < len(words); i++ {
+		// Other numbers are codes, versions and places, or what was sent, which is more.
+		led := slices.Contains(beforeLimit, words[i-1]) || words[i-1] == "1" && least > 1 // a range
+		if n, err := strconv.Atoi(words[i]); err == nil && led && n >= least && n < 1_000_000 {
 			limit = lowest(limit, n)
 		}
 	}
@@ -166,4 +181,24 @@ func limitHints(text string, words []string) []hint {
 		return nil
 	}
 	return []hint{{flag, strconv.Itoa(limit)}}
+}
+
+// beforeLimit are the words that lead up to a limit.
+var beforeLimit = []string{"most", "to", "than", "maximum", "max", "limit", "allowed", "exceed", "exceeds", "of", "is", "and"}
+
+// effortHints reads the levels that a model takes from a complaint about the one that was sent.
+func effortHints(text string) []hint {
+	for _, opening := range []string{"supported values", "valid values", "one of", "should be", "must be"} {
+		if _, listed, found := strings.Cut(text, opening); found && strings.Contains(text, "effort") {
+			if levels := slices.DeleteFunc(wordsOf(listed), func(word string) bool { return !conv.IsEffort(word) }); len(levels) > 0 {
+				return []hint{{"efforts", strings.Join(levels, ",")}}
+			}
+		}
+	}
+	return nil
+}
+
+func wordsOf(text string) []string {
+	text = strings.NewReplacer(">", " than ", "<", " than ").Replace(text)
+	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && r != '$' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 }

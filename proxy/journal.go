@@ -125,3 +125,13 @@ func (x *exchange) capture(ctx context.Context, part string, body []byte) {
 	}
 	x.server.Capture(x.record.ID, part, []byte(text))
 }
+
+// captureBuffer keeps the start of a reply that may never end.
+type captureBuffer []byte
+
+func (b *captureBuffer) Write(data []byte) (int, error) {
+	if len(*b) < maxAnswer {
+		*b = append(*b, data...)
+	}
+	return len(data), nil
+}

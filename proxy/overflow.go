@@ -21,7 +21,17 @@ func (x *exchange) compactAfterSwitch(model *catalog.Model, failure *conv.Error)
 	home.rescued = true
 	x.server.memory.threads.Add(x.thread(), home)
 	x.note(record.Repair, "had Codex compact the thread, which is too long for %s", model.Slug)
-	return conv.Outcome{Finish: conv.Stop, FullWindow: home.window}, nil
+	return conv.Outcome{Finish: conv.Stop, Occupied: int64(home.window), AskAgain: true}, nil
+}
+
+// occupied returns the thread's length where the sum over several rounds is enough
+// to make Codex compact a thread that is not full, and otherwise zero.
+func (d *dialogue) occupied(last *record.Usage) int64 {
+	window, _ := d.target.model.Window()
+	if sum := d.record.Usage; last == nil || !d.isCodex() || sum.Input+sum.Output < int64(window/2) {
+		return 0
+	}
+	return last.Input + last.Output
 }
 
 // checkWindow reports the overflow that a server would hide by cutting the prompt.

@@ -79,7 +79,9 @@ func (d *dialogue) mapTools(t *target, p *conv.Prompt) (*toolmap.Map, *conv.Erro
 	declared, hosts := d.asking.Tools, t.wire == profile.Responses
 	if t.profile.FullResponses {
 		for _, tool := range declared {
-			if tool.Source == conv.Declared {
+			if toolmap.Refused(&t.profile, tool.Type) {
+				d.note(record.Drop, toolmap.DropNote, tool.Type)
+			} else if tool.Source == conv.Declared {
 				p.Hosted = append(p.Hosted, tool.Raw)
 			}
 		}

@@ -52,7 +52,7 @@ func (d *dialogue) converse(ctx context.Context) (conv.Outcome, *conv.Error) {
 		if failure != nil {
 			return reply.Outcome, failure
 		}
-		if len(reply.searches) == 0 || !reply.Finish.Complete() {
+		if reply.Occupied = d.occupied(reply.Usage); len(reply.searches) == 0 || !reply.Finish.Complete() {
 			return reply.Outcome, d.checkAnswered(reply.Outcome)
 		}
 		if d.searchesLeft == 0 {
@@ -78,22 +78,33 @@ func isClientCall(item conv.Item) bool {
 }
 
 // checkAnswered fails an empty answer to a person, which Codex would show as success.
-// After a tool's result, silence is how some models say that they are done.
+// After a tool's result, silence with a finish reason is how some models say that they are done.
 func (d *dialogue) checkAnswered(outcome conv.Outcome) *conv.Error {
 	if outcome.Finish == conv.Filtered && d.isCodex() {
 		// Told that the answer is incomplete, Codex would pay for it five more times.
 		return conv.Errorf(record.Refused, "its content filter stopped the answer")
 	}
+	if d.record.Kind == record.Compaction && outcome.Finish.Complete() && !d.answer.Spoke() {
+		// Codex would ignore a call, and throw the history away all the same.
+		return conv.Errorf(record.Outage, "the model wrote no summary")
+	}
 	if d.answer.Answered() || !outcome.Finish.Complete() || d.request.Fields.Get("background") != nil {
 		return nil
 	}
-	for _, item := range slices.Backward(d.request.Items) {
-		switch item.Kind {
-		case conv.UserItem, conv.AgentItem:
-			return conv.Errorf(record.Outage, "the model's answer was empty")
-		case conv.ResultItem, conv.AssistantItem:
-			return nil
-		}
+	if outcome.Finish == conv.Ended || awaitsAnswer(d.request.Items) {
+		return conv.Errorf(record.Outage, "the model's answer was empty")
 	}
 	return nil
+}
+
+func awaitsAnswer(items []conv.Item) bool {
+	for _, item := range slices.Backward(items) {
+		switch item.Kind {
+		case conv.UserItem, conv.AgentItem:
+			return true
+		case conv.ResultItem, conv.AssistantItem:
+			return false
+		}
+	}
+	return false
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"patchbay/proxy/internal/conv"
@@ -13,10 +14,14 @@ import (
 )
 
 const (
-	// maxAnswer bounds a model that never stops, in bytes of output.
+	// maxAnswer bounds a model that never stops, in bytes of output, and maxItems in items.
 	maxAnswer = 32 << 20
-	// usageWait is how long a gateway that has finished gets to send its usage.
-	usageWait = 3 * time.Second
+	maxItems  = 10_000
+	// maxSilence bounds the bytes of messages that give no output, but may leave
+	// state in a decoder. A Responses stream repeats its text in three of them.
+	maxSilence = 4 * maxAnswer
+	// lastWait is how long a gateway that has finished or refused gets to send the rest.
+	lastWait = 3 * time.Second
 )
 
 var errStalled = errors.New("stalled")
@@ -25,25 +30,43 @@ var errStalled = errors.New("stalled")
 type watchdog struct {
 	timer *time.Timer
 	limit time.Duration
+	// fired is kept because HTTP/2 does not report why a read was cancelled.
+	fired atomic.Bool
 }
 
 func newWatchdog(limit time.Duration, cancel context.CancelCauseFunc) *watchdog {
-	return &watchdog{time.AfterFunc(limit, func() { cancel(errStalled) }), limit}
+	w := &watchdog{limit: limit}
+	w.timer = time.AfterFunc(limit, func() {
+		w.fired.Store(true)
+		cancel(errStalled)
+	})
+	return w
 }
 
 func (w *watchdog) feed() { w.timer.Reset(w.limit) }
 func (w *watchdog) stop() { w.timer.Stop() }
 
+// hurry shortens the wait, once all that matters has come.
+func (w *watchdog) hurry() {
+	if w.limit > lastWait {
+		w.limit = lastWait
+		w.feed()
+	}
+}
+
 // pump carries one reply from the gateway's body to the writer.
 type pump struct {
 	*dialogue
-	body     io.Reader
-	watch    *watchdog
-	decoder  conv.Decoder
-	next     conv.Sink
-	size     int
-	advanced bool // there has been output since the last read
-	stalled  bool
+	body    io.Reader
+	watch   *watchdog
+	decoder conv.Decoder
+	next    conv.Sink
+	calls   *toolmap.Calls
+
+	size, silence int  // bytes
+	understood    bool // some message was in the wire's format
+	advanced      bool // there has been output since the last read
+	lingered      bool // the gateway finished its answer but not its stream
 }
 
 // stream sends a reply through the decoder, the repairs and the writer.
@@ -51,7 +74,7 @@ func (d *dialogue) stream(o *outgoing, body io.Reader, watch *watchdog) (reply, 
 	d.answer.Origin = o.target.origin
 	calls := toolmap.NewCalls(o.tools, d.asking.Items, d.answer.Emit)
 	think := &conv.ThinkSplitter{Next: calls.Emit, Implicit: o.target.profile.ImplicitThink}
-	p := &pump{dialogue: d, body: body, watch: watch, next: think.Emit}
+	p := &pump{dialogue: d, body: body, watch: watch, next: think.Emit, calls: calls}
 	p.decoder = conv.NewRepeater(func(emit conv.Sink) conv.Decoder { return codecFor(o.target.wire).decode(o.prompt, emit) }, p.emit)
 	if o.target.profile.FullResponses {
 		defer d.noteMakers(o.target, d.answer.Mark())
@@ -60,7 +83,7 @@ func (d *dialogue) stream(o *outgoing, body io.Reader, watch *watchdog) (reply, 
 	err := sse.Each(p, p.decode)
 	got := reply{Outcome: p.decoder.Outcome()}
 	switch {
-	case err != nil && !p.stalled:
+	case err != nil && !p.lingered:
 		return got, err
 	case got.Finish == "":
 		return got, conv.Errorf(record.Outage, "its stream ended before the answer was finished")
@@ -83,23 +106,35 @@ func (d *dialogue) stream(o *outgoing, body io.Reader, watch *watchdog) (reply, 
 func (p *pump) Read(buffer []byte) (int, error) {
 	p.answer.Flush()
 	finishing := p.decoder.Finishing()
-	if finishing && p.watch.limit > usageWait {
-		p.watch.limit, p.advanced = usageWait, true
+	if finishing {
+		p.watch.hurry()
 	}
 	if p.advanced {
 		p.advanced = false
 		p.watch.feed()
 	}
 	n, err := p.body.Read(buffer)
-	p.stalled = finishing && errors.Is(err, errStalled)
+	p.lingered = finishing && err != nil && p.watch.fired.Load()
 	return n, err
 }
 
 func (p *pump) decode(data []byte) (bool, error) {
-	if p.size > maxAnswer {
+	switch {
+	case p.size > maxAnswer || p.silence > maxSilence:
 		return false, conv.Errorf(record.Refused, "its answer passed the limit of 32 MiB")
+	case len(p.answer.Output())+p.calls.Held() > maxItems:
+		return false, conv.Errorf(record.Refused, "its answer passed the limit of %d items", maxItems)
 	}
-	return p.decoder.Decode(data)
+	before := p.size
+	over, err := p.decoder.Decode(data)
+	if p.size == before {
+		p.silence += len(data)
+	}
+	if failure, known := errors.AsType[*conv.Error](err); known && p.understood {
+		failure.Garbled = false // the endpoint is there; it is the stream that broke
+	}
+	p.understood = true
+	return over, err
 }
 
 func (p *pump) emit(event conv.Event) {
@@ -108,7 +143,7 @@ func (p *pump) emit(event conv.Event) {
 		return
 	}
 	// An event costs something even when it is empty, and a relayed one is mostly framing.
-	p.size += 1 + len(event.Text) + len(event.State.Data) + len(event.Item) + len(event.Raw)/16
+	p.size += 1 + len(event.Text) + len(event.State.Data) + len(event.Call.Extra) + len(event.Item) + len(event.Raw)/16
 	p.advanced = true
 	if p.record.FirstToken == 0 {
 		p.record.FirstToken = time.Since(p.record.Start)

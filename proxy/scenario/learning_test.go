@@ -23,7 +23,7 @@ func refuseWhile(offence, message string) proxytest.Script {
 
 func TestRefusalsTeachOnce(t *testing.T) {
 	const thought = `{"type":"reasoning","summary":[{"type":"summary_text","text":"Hm."}]}`
-	tool := `{"type":"function","name":"shell","parameters":{"type":"object","properties":{"u":{"type":"string","format":"uri"},"v":{}}}}`
+	tool := `{"type":"function","name":"shell","parameters":{"type":"object","properties":{"u":{"type":"string","format":"uri","pattern":"."},"v":{}}}}`
 	req := thread(tool, thought, call("call_0123456789", "{}"), imageResult("call_0123456789"), call("b", "{}"), result("b", "B")).
 		with(`"temperature":0.5,"max_output_tokens":9000,"parallel_tool_calls":true,"reasoning":{"effort":"low"},` + schemaFormat)
 	for lesson, test := range map[string][2]string{
@@ -32,11 +32,14 @@ func TestRefusalsTeachOnce(t *testing.T) {
 		"omit=reasoning_effort":           {`"reasoning_effort"`, "Unrecognized request argument supplied: reasoning_effort"},
 		"token_cap=max_completion_tokens": {`"max_tokens"`, "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."},
 		"max_output=8192":                 {`:9000`, "max_tokens: 9000 > 8192, which is the maximum allowed for m-20250101"},
+		"max_output=4096":                 {`:9000`, "Error code 400 (2013): the range of max_tokens is [1, 4096]"},
+		"efforts=medium,high":             {`"low"`, "Unsupported value: 'reasoning_effort' does not support 'low'. Supported values are: 'medium' and 'high'."},
 		"replay=none":                     {`"reasoning_content"`, "'messages.1' : property 'reasoning_content' is unsupported"},
 		"replay_required=true":            {`"content":"","tool_calls"`, "The reasoning_content in the thinking mode must be passed back to the API."},
 		"no_images=true":                  {`"image_url"`, "unknown variant `image_url`, expected `text`"},
 		"call_ids=alnum9":                 {`"id":"b"`, "Tool call id was b but must be a-z, A-Z, 0-9, with a length of 9."},
 		"drop_keywords=format":            {`"uri"`, "Invalid schema for function 'shell': keyword 'format' is not supported"},
+		"drop_keywords=pattern":           {`"pattern"`, "The JSON schema for tool shell has the unsupported keyword pattern"},
 		"explicit_types=true":             {`"v":{}`, "tools.function.parameters is not a valid moonshot flavored json schema"},
 		"structured_output=json_object":   {`"json_schema"`, "This response_format type is unavailable now"},
 		"bridge_tool_to_user=true":        {`]"},{"role":"user"`, "Unexpected role 'user' after role 'tool'"},
@@ -161,4 +164,65 @@ func TestAutoLearnsNothingFromKeysAndOutages(t *testing.T) {
 		wantEqual(t, "text", r.complete(asking("hi")).textOf("message"), "native")
 		wantEqual(t, "learned", journal.learned(), "")
 	}
+}
+
+func TestOneBadImageTeachesNothingAndEndsNoThread(t *testing.T) {
+	for _, message := range []string{
+		"The image cannot be decoded", "image/bmp is not supported", "You uploaded an unsupported image.",
+		"messages.1.content.0: images must not exceed 5 MB", "Could not process image",
+	} {
+		r := chatWire.rig(t, refuseWhile(`"image_url"`, message))
+		journal := r.watch()
+		r.complete(thread(function("shell"), call("a", "{}"), imageResult("a"), call("b", "{}"), imageResult("b")))
+		wantEqual(t, message, journal.learned(), "")
+		wantIn(t, "notes", journal.notes(), strings.TrimRight(message, "."), "left out")
+	}
+}
+
+func TestImageLimitIsReadFromItsPlace(t *testing.T) {
+	r := chatWire.playing(t, refusing(400, "llama-1.1 takes at most 2 images"), proxytest.Reply{Text: "ok"})
+	journal := r.watch()
+	r.complete(thread(function("shell"), call("a", "{}"), imageResult("a"), call("b", "{}"), imageResult("b"), call("c", "{}"), imageResult("c")))
+	wantEqual(t, "learned", journal.learned(), "max_images=2")
+	wantEqual(t, "images", len(r.gateway.Last().Images()), 2)
+}
+
+func TestRefusedJSONObjectSaysNothingOfSchemas(t *testing.T) {
+	r := chatWire.rig(t, refuseWhile(`"json_object"`, "json_object is not supported"))
+	wantIn(t, "error", r.ask(asking("In JSON.").with(`"text":{"format":{"type":"json_object"}}`)).Error.Message, "json_object is not supported")
+	r.complete(asking("hi").with(schemaFormat))
+}
+
+func TestRefusedHostedToolCostsNoImage(t *testing.T) {
+	for _, up := range []upstream{halfWire, fullWire} {
+		r := up.rig(t, refuseWhile(`"image_generation"`, "Tool 'image_generation' is not supported"))
+		journal := r.watch()
+		r.complete(thread(function("shell")+`,{"type":"image_generation"}`, call("a", "{}"), imageResult("a")))
+		wantEqual(t, "learned", journal.learned(), "no_hosted_tools=image_generation")
+		wantEqual(t, "images", len(r.gateway.Last().Images()), 1)
+	}
+}
+
+func TestAutoLearnsNothingFromAStreamThatGoesBad(t *testing.T) {
+	r, journal := autoRig(t, proxytest.InOrder(proxytest.Reply{Text: "Half", Break: proxytest.Garbage}))
+	r.stream = false
+	r.ask(asking("hi"))
+	wantEqual(t, "learned", journal.learned(), "")
+}
+
+func TestMissingModelSaysNothingOfTheCompactEndpoint(t *testing.T) {
+	r := fullWire.playing(t, refusing(404, "no such model"))
+	journal := r.watch()
+	r.stream = false
+	if _, err := r.post(t.Context(), "/responses/compact", asking("hi")); err != nil {
+		t.Fatal(err)
+	}
+	wantEqual(t, "learned", journal.learned(), "")
+}
+
+func TestOnlyTheChangeThatHelpedIsKept(t *testing.T) {
+	r := chatWire.rig(t, refuseWhile(`"top_p"`, "At this temperature, top_p is not supported"))
+	journal := r.watch()
+	r.complete(asking("hi").with(`"temperature":1,"top_p":1`))
+	wantEqual(t, "learned", journal.learned(), "omit=top_p")
 }

@@ -20,21 +20,28 @@ func TestCallsAreGatheredHoweverTheyAreNumbered(t *testing.T) {
 		deltas []string
 		want   string
 	}{
-		"interleaved":  {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), fragment(`"index":1,"id":"b",`, "shell", `{"b"`), fragment(`"index":0,`, "", `:1}`), fragment(`"index":1,`, "", `:2}`)}, both},
-		"no index":     {[]string{fragment(`"id":"a",`, "shell", `{"a":1}`), fragment(`"id":"b",`, "shell", `{"b":2}`)}, both},
-		"no id":        {[]string{fragment("", "shell", `{"a":1}`), fragment("", "shell", `{"b":2}`)}, both},
-		"one index":    {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a":1}`), fragment(`"index":0,"id":"b",`, "shell", `{"b":2}`)}, both},
-		"one id":       {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a":1}`), fragment(`"index":1,"id":"a",`, "shell", `{"b":2}`)}, both},
-		"name repeats": {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), fragment(`"index":0,"id":"a",`, "shell", `:1}`)}, `shell({"a":1})`},
-		"name in bits": {[]string{fragment(`"index":0,"id":"a",`, "sh", ""), fragment(`"index":0,`, "ell", ""), fragment(`"index":0,`, "", "{}")}, `shell({})`},
-		"text inside":  {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), `{"content":"Wait."}`, fragment(`"index":0,`, "", `:1}`)}, `shell({"a":1})`},
-		"no arguments": {[]string{fragment(`"index":0,"id":"a",`, "shell", "")}, `shell({})`},
-		"as an object": {[]string{`{"tool_calls":[{"id":"a","function":{"name":"shell","arguments":{"a":1}}}]}`}, `shell({"a":1})`},
-		"twice quoted": {[]string{fragment(`"id":"a",`, "shell", `"{\"a\":1}"`)}, `shell({"a":1})`},
-		"not guessed":  {[]string{fragment(`"id":"a",`, "shell", `{"a":1}{"b":2}`)}, `shell({"a":1}{"b":2})`},
+		"interleaved":    {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), fragment(`"index":1,"id":"b",`, "shell", `{"b"`), fragment(`"index":0,`, "", `:1}`), fragment(`"index":1,`, "", `:2}`)}, both},
+		"no index":       {[]string{fragment(`"id":"a",`, "shell", `{"a":1}`), fragment(`"id":"b",`, "shell", `{"b":2}`)}, both},
+		"no id":          {[]string{fragment("", "shell", `{"a":1}`), fragment("", "shell", `{"b":2}`)}, both},
+		"one index":      {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a":1}`), fragment(`"index":0,"id":"b",`, "shell", `{"b":2}`)}, both},
+		"one id":         {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a":1}`), fragment(`"index":1,"id":"a",`, "shell", `{"b":2}`)}, both},
+		"name repeats":   {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), fragment(`"index":0,"id":"a",`, "shell", `:1}`)}, `shell({"a":1})`},
+		"name in bits":   {[]string{fragment(`"index":0,"id":"a",`, "sh", ""), fragment(`"index":0,`, "ell", ""), fragment(`"index":0,`, "", "{}")}, `shell({})`},
+		"text inside":    {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), `{"content":"Wait."}`, fragment(`"index":0,`, "", `:1}`)}, `shell({"a":1})`},
+		"no arguments":   {[]string{fragment(`"index":0,"id":"a",`, "shell", "")}, `shell({})`},
+		"as an object":   {[]string{`{"tool_calls":[{"id":"a","function":{"name":"shell","arguments":{"a":1}}}]}`}, `shell({"a":1})`},
+		"twice quoted":   {[]string{fragment(`"id":"a",`, "shell", `"{\"a\":1}"`)}, `shell({"a":1})`},
+		"sent again":     {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), fragment(`"index":0,`, "", `:1}`), fragment(`"index":0,"id":"a",`, "shell", `{"a":1}`)}, `shell({"a":1})`},
+		"ids change":     {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), fragment(`"index":0,"id":"b",`, "shell", `:1}`)}, `shell({"a":1})`},
+		"index moves":    {[]string{fragment(`"index":0,"id":"a",`, "shell", `{"a"`), fragment(`"index":1,"id":"a",`, "", `:1}`)}, `shell({"a":1})`},
+		"bare, then one": {[]string{fragment("", "list", ""), fragment("", "shell", `{"a":1}`)}, `list({}) shell({"a":1})`},
+		"only space":     {[]string{fragment(`"id":"a",`, "shell", " ")}, `shell({})`},
+		"braces in text": {[]string{fragment("", "shell", `{"a":"}\"}`), fragment("", "shell", `"}`)}, `shell({"a":"}\"}"})`},
+		"legacy":         {[]string{`{"function_call":{"name":"shell","arguments":"{\"a\":1}"}}`}, `shell({"a":1})`},
+		"not guessed":    {[]string{fragment(`"id":"a",`, "shell", `{"a":1}{"b":2}`)}, `shell({"a":1}{"b":2})`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := chatWire.playing(t, chunks("stop", test.deltas...)).complete(thread(function("shell")))
+			got := chatWire.playing(t, chunks("stop", test.deltas...)).complete(thread(function("shell") + "," + function("list")))
 			wantEqual(t, "calls", callList(got), test.want)
 			if calls := got.calls(); len(calls) == 2 && calls[0].CallID == calls[1].CallID {
 				t.Error("the calls share an id")

@@ -101,13 +101,19 @@ func (d *Decoder) Decode(data []byte) (bool, error) {
 }
 
 func (d *Decoder) readWhole(e *event) error {
-	for i := range e.Content {
-		d.startBlock(i, &e.Content[i])
-		d.stopBlock(i)
-	}
 	d.readUsage(e.Usage)
 	d.finish = conv.Ended
-	return d.stop(e.StopReason)
+	if err := d.stop(e.StopReason); err != nil {
+		return err
+	}
+	for i := range e.Content {
+		// The input of a call that was cut off is still valid JSON.
+		if cut := i == len(e.Content)-1 && !d.finish.Complete(); !cut || string(e.Content[i].Type) != "tool_use" {
+			d.startBlock(i, &e.Content[i])
+			d.stopBlock(i)
+		}
+	}
+	return nil
 }
 
 func (d *Decoder) startBlock(index int, b *block) {
@@ -142,6 +148,7 @@ func (d *Decoder) readContent(index int, b *block) {
 func (d *Decoder) stopBlock(index int) {
 	// An empty input may be a call that the output limit cut off, so the finish decides.
 	if input := d.calls[index]; len(input) > len("{}") {
+		d.calls[index] = nil
 		d.emit(conv.Event{Kind: conv.CallFragment, Index: index, Text: input})
 	}
 	if d.blockType == "thinking" && len(d.signature) > 0 {

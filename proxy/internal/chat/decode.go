@@ -36,16 +36,19 @@ type delta struct {
 	Details          []rawjson.Value `json:"reasoning_details"`
 	Extra            rawjson.Value   `json:"extra_content"`
 	ToolCalls        []toolCall      `json:"tool_calls"`
+	LegacyCall       *function       `json:"function_call"`
+}
+
+type function struct {
+	Name      rawjson.Text `json:"name"`
+	Arguments rawjson.Text `json:"arguments"`
 }
 
 type toolCall struct {
-	Index    *int         `json:"index"`
-	ID       rawjson.Text `json:"id"`
-	Function struct {
-		Name      rawjson.Text `json:"name"`
-		Arguments rawjson.Text `json:"arguments"`
-	} `json:"function"`
-	Extra rawjson.Value `json:"extra_content"`
+	Index    *int          `json:"index"`
+	ID       rawjson.Text  `json:"id"`
+	Function function      `json:"function"`
+	Extra    rawjson.Value `json:"extra_content"`
 }
 
 // Decoder reads a Chat Completions answer, streamed or whole.
@@ -136,6 +139,10 @@ func (d *Decoder) readDelta(delta *delta, whole bool) bool {
 		d.say(delta.Content.Text())
 	}
 	d.say(delta.Refusal)
+	// Some gateways fill in an empty function_call on every chunk.
+	if call := delta.LegacyCall; call != nil && len(call.Name)+len(call.Arguments) > 0 && len(delta.ToolCalls) == 0 {
+		delta.ToolCalls = []toolCall{{Function: *call}}
+	}
 	for i, call := range delta.ToolCalls {
 		d.details.flush(d.emit)
 		event := conv.Event{Kind: conv.CallFragment, Index: conv.NoIndex, Text: call.Function.Arguments, Repeatable: d.plain && call.Extra == nil}

@@ -13,11 +13,18 @@ type effortLevel struct {
 	budget int
 }
 
+func findEffort(name string) int {
+	return slices.IndexFunc(effortLadder, func(level effortLevel) bool { return level.name == name })
+}
+
+// IsEffort reports whether a word is the name of a level.
+func IsEffort(word string) bool { return findEffort(word) >= 0 }
+
 func effortRank(effort string) int {
-	if rank := slices.IndexFunc(effortLadder, func(level effortLevel) bool { return level.name == effort }); rank >= 0 {
-		return rank
+	if !IsEffort(effort) {
+		effort = "medium"
 	}
-	return effortRank("medium")
+	return findEffort(effort)
 }
 
 // NearestEffort returns the level closest to wanted, the higher on a tie. It

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"patchbay/proxy/internal/rawjson"
@@ -41,6 +42,13 @@ func Unreadable(data []byte) *Error {
 	if rawjson.Value(data).Kind() == '{' && !rawjson.Value(data).Valid() {
 		return Errorf(record.Outage, "its answer broke off in the middle of an event")
 	}
+	// An error in another wire's form, such as MiniMax's, still says what is wrong.
+	var e Error
+	if e.read(data, 0); e.Message != "" {
+		if failure := ParseError(0, data); failure.Fault != record.Outage && failure.Fault != record.Refused {
+			return failure
+		}
+	}
 	return &Error{Fault: record.Outage, Message: "its reply is not in the expected format: " + summarise(data), Garbled: true}
 }
 
@@ -63,6 +71,7 @@ func (e *Error) Passing() bool {
 type errorBody struct {
 	Error    rawjson.Value `json:"error"`
 	Message  rawjson.Text  `json:"message"`
+	Msg      rawjson.Text  `json:"msg"`
 	Detail   rawjson.Text  `json:"detail"`
 	Code     rawjson.Text  `json:"code"`
 	Type     rawjson.Text  `json:"type"`
@@ -79,12 +88,33 @@ type errorBody struct {
 func ParseError(status int, body []byte) *Error {
 	e := &Error{Status: status}
 	labels := e.read(body, 0)
-	e.Message = cmp.Or(e.Message, summarise(body), http.StatusText(status))
+	e.Message = withoutEchoes(cmp.Or(e.Message, summarise(body), http.StatusText(status), "it gave no reason"))
+	if strings.Contains(e.Param, " ") {
+		e.Message += ": " + e.Param // MiMo explains itself there
+	}
 	if code, _ := strconv.Atoi(e.Code); status == 0 && code >= 400 && code < 600 {
 		e.Status = code
 	}
 	e.Fault = classify(e, strings.ToLower(labels+" "+e.Message))
 	return e
+}
+
+var validationFault = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`["']loc["']: ?[[(](.*?)[\])], ?["']msg["']: ?(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')`)
+})
+
+// withoutEchoes reduces a Python server's validation errors to their places and
+// causes. They quote the prompt, whose words must be neither logged nor taken for the complaint.
+func withoutEchoes(message string) string {
+	if !Mentions(message, `"input":`, `'input':`) {
+		return message
+	}
+	var faults []string
+	place := strings.NewReplacer(`"`, "", "'", "", " ", "", ",", ".")
+	for _, match := range validationFault().FindAllStringSubmatch(message, 20) {
+		faults = append(faults, place.Replace(match[1])+": "+match[2]+match[3])
+	}
+	return cmp.Or(strings.Join(faults, "; "), message)
 }
 
 // read fills in the message and returns the codes and types that it met.
@@ -98,7 +128,7 @@ func (e *Error) read(data rawjson.Value, depth int) (labels string) {
 	}
 	e.Code = cmp.Or(body.Code.String(), body.BaseResp.Code.String(), e.Code)
 	e.Param = cmp.Or(body.Param.String(), e.Param)
-	e.Message = cmp.Or(body.Message.String(), body.Detail.String(), body.BaseResp.Message.String(), e.Message)
+	e.Message = cmp.Or(body.Message.String(), body.Msg.String(), body.Detail.String(), body.BaseResp.Message.String(), e.Message)
 	labels = e.Code + " " + body.Type.String() + " " + body.Status.String() + " "
 	if body.Error.Kind() == '"' && e.Message == "" {
 		e.Message = body.Error.Text().String()
@@ -109,58 +139,4 @@ func (e *Error) read(data rawjson.Value, depth int) (labels string) {
 		e.Message += ": " + cmp.Or(inner.Message, cause)
 	}
 	return labels + e.read(body.Error, depth+1)
-}
-
-// Mentions reports whether text holds any of the fragments.
-func Mentions(text string, fragments ...string) bool {
-	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(text, fragment) })
-}
-
-// classify goes by the body first, since gateways use statuses loosely.
-func classify(e *Error, text string) record.Fault {
-	rateLimited := Mentions(text, "rate_limit", "rate limit", "too many requests", "tokens per min", "per minute")
-	switch {
-	case e.Status == http.StatusUnauthorized && !Mentions(text, quotaWords...):
-		return record.BadKey
-	case e.Status == http.StatusPaymentRequired, slices.Contains([]string{"1113", "1308", "1008", "2056"}, e.Code):
-		return record.Quota
-	case Mentions(text, quotaWords...) && !Mentions(text, "retry in", "try again in"):
-		return record.Quota
-	case !rateLimited && (e.Code == "1261" || Mentions(text, overflowWords...)):
-		return record.Overflow
-	case rateLimited, e.Status == http.StatusTooManyRequests, e.Status == 529, e.Code == "1302", e.Code == "1002", Mentions(text, "overloaded_error"):
-		return record.RateLimit
-	case e.Status == http.StatusRequestEntityTooLarge:
-		return record.Overflow
-	case e.Code == "1004", Mentions(text, keyWords...):
-		return record.BadKey
-	case e.Status == http.StatusForbidden && !Mentions(text, "moderation", "flagged", "region", "country"):
-		return record.BadKey
-	case e.Status == http.StatusRequestTimeout, e.Status >= 500 && e.Status != http.StatusNotImplemented:
-		return record.Outage
-	case e.Status == 0 && e.Code != "2013" && !Mentions(text, "invalid", "not_found", "permission", "policy", "content_filter"):
-		return record.Outage
-	}
-	return record.Refused
-}
-
-var overflowWords = []string{
-	"context_length_exceeded", "exceed_context_size", "context_window_exceeded", "request_too_large",
-	"exceeds the context window", "maximum context length", "prompt is too long", "prompt too long",
-	"exceed context limit", "input token count", "maximum prompt length", "reduce the length",
-	"exceeded model token limit", "context window exceeds limit", "range of input length",
-	"longer than the model's context length", "available context size", "greater than the context length",
-	"input is too long", "maximum model length",
-}
-
-var quotaWords = []string{
-	"insufficient_quota", "exceeded_current_quota", "exceeded your current quota", "credit balance is too low",
-	"insufficient balance", "insufficient credit", "insufficient_balance", "insufficient funds", "billing_error",
-	"usage_limit_reached", "usage_not_included", "spending limit", "available credits", "any credits",
-	"out of credits", "arrearage",
-}
-
-var keyWords = []string{
-	"invalid_api_key", "authentication_error", "api_key_invalid", "api key not valid",
-	"invalid api key", "incorrect api key", "invalid x-api-key",
 }

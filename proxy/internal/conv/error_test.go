@@ -37,10 +37,56 @@ func TestErrorsAreToldApartByBody(t *testing.T) {
 		{422, `{"detail":[{"loc":["body","store"],"msg":"Extra inputs"}]}`, record.Refused, "store"},
 		{0, `{"type":"error","error":{"type":"invalid_request_error","message":"No"}}`, record.Refused, "No"},
 		{0, `{"error":{"message":"Oops"}}`, record.Outage, "Oops"},
+		{429, `{"error":{"type":"usage_limit_reached","message":"Try again in 3 hours"}}`, record.Quota, "3 hours"},
+		{429, `{"error":{"type":"rate_limit_error","message":"usage limit exceeded (2056)"}}`, record.Quota, "2056"},
+		{403, `{"error":"Your team has no credits left"}`, record.Quota, "credits"},
+		{400, `{"error":{"message":"Param Incorrect","param":"the maximum context length is 9"}}`, record.Overflow, "is 9"},
+		{0, `{"type":"error","error":{"type":"api_error","message":"Invalid reply from the backend"}}`, record.Outage, "backend"},
+		{0, ``, record.Outage, "no reason"},
 		{503, `upstream down`, record.Outage, "upstream down"},
 	} {
 		if got := ParseError(test.status, []byte(test.body)); got.Fault != test.fault || !strings.Contains(got.Message, test.message) {
 			t.Errorf("%d %s: got %s, %q", test.status, test.body, got.Fault, got.Message)
+		}
+	}
+}
+
+func TestEveryKnownWordingWithAStatusAndInAStream(t *testing.T) {
+	for fault, errors := range map[record.Fault][]string{
+		record.Overflow: {
+			`"code":"context_length_exceeded"`, `"code":1261`, `"message":"Your input exceeds the context window of this model"`,
+			`"message":"This model's maximum context length is 9"`, `"message":"prompt is too long"`, `"message":"Prompt too long"`,
+			`"message":"input length and max_tokens exceed context limit"`, `"message":"The input token count (9) is over"`,
+			`"message":"maximum prompt length is 9"`, `"message":"Please reduce the length of the messages"`,
+			`"message":"Your request exceeded model token limit"`, `"message":"invalid params, context window exceeds limit"`,
+			`"message":"Range of input length should be [1, 9]"`, `"message":"9 is longer than the model's context length"`,
+			`"message":"exceeds the available context size"`, `"message":"9 is greater than the context length"`,
+			`"message":"the input length exceeds the context length"`, `"message":"Context size has been exceeded."`,
+		},
+		record.Quota: {
+			`"code":"insufficient_quota"`, `"type":"exceeded_current_quota_error"`, `"message":"Your credit balance is too low"`,
+			`"message":"Insufficient Balance"`, `"code":"1113"`, `"code":1308`, `"code":1008`, `"code":2056`,
+		},
+		record.RateLimit: {`"code":"1302"`, `"type":"overloaded_error"`, `"code":"rate_limit_exceeded","message":"Reduce the length"`},
+	} {
+		for _, members := range errors {
+			for _, status := range []int{0, 400, 429} {
+				if got := ParseError(status, []byte(`{"error":{`+members+`}}`)); got.Fault != fault {
+					t.Errorf("%d %s: got %s, want %s", status, members, got.Fault, fault)
+				}
+			}
+		}
+	}
+}
+
+func TestEchoedPromptIsNeitherReadNorKept(t *testing.T) {
+	for _, body := range []string{
+		`{"detail":[{"type":"extra_forbidden","loc":["body","store"],"msg":"Extra inputs are not permitted","input":"mend the rate limit"}]}`,
+		`{"message":{"detail":[{"loc":["body","store"],"msg":"Extra inputs are not permitted","input":{"text":"mend the rate limit"}}]}}`,
+		`{"error":{"message":"[{'type': 'extra_forbidden', 'loc': ('body', 'store'), 'msg': 'Extra inputs are not permitted', 'input': 'mend the rate limit'}]"}}`,
+	} {
+		if got := ParseError(422, []byte(body)); got.Fault != record.Refused || got.Message != "body.store: Extra inputs are not permitted" {
+			t.Errorf("%s: got %s, %q", body, got.Fault, got.Message)
 		}
 	}
 }

@@ -73,8 +73,11 @@ func (f Finish) Complete() bool { return f == Stop || f == Ended }
 type Outcome struct {
 	Finish Finish // empty until the gateway says
 	Usage  *record.Usage
-	// FullWindow, if set, is a token count that makes Codex compact and then ask again.
-	FullWindow int
+	// Occupied, if set, stands as the total of tokens. Codex takes that for the length
+	// of the thread and compacts by it; it counts what was spent from input and output.
+	Occupied int64
+	// AskAgain has Codex go on with its turn.
+	AskAgain bool
 	// Response is the gateway's own final object, where that passes through.
 	Response rawjson.Value
 }

@@ -29,6 +29,7 @@ type ThinkSplitter struct {
 	place     thinkPlace
 	tag       string
 	held      []byte
+	blank     int    // bytes before the answer known to be space
 	searched  int    // bytes of a later span known not to hold its end
 	unclosed  []byte // an implicit span, which is the answer if it never closes
 	backticks int
@@ -58,7 +59,7 @@ func (s *ThinkSplitter) Emit(event Event) {
 
 // Flush releases what was held back in case it was a tag.
 func (s *ThinkSplitter) Flush() {
-	switch {
+	switch s.blank = 0; {
 	case s.place == inSpan && s.Implicit:
 		s.held = append(s.unclosed, s.held...)
 		s.place, s.Implicit = plainAnswer, false
@@ -93,18 +94,19 @@ func (s *ThinkSplitter) step() bool {
 }
 
 func (s *ThinkSplitter) findLeadingSpan() bool {
-	start := bytes.TrimLeft(s.held, " \t\r\n")
+	start := bytes.TrimLeft(s.held[s.blank:], " \t\r\n")
+	s.blank = len(s.held) - len(start)
 	for _, tag := range thinkTags {
 		opener := []byte("<" + tag + ">")
 		if rest, found := bytes.CutPrefix(start, opener); found {
-			s.held, s.tag, s.place, s.Implicit = rest, tag, inSpan, false
+			s.held, s.blank, s.tag, s.place, s.Implicit = rest, 0, tag, inSpan, false
 			return true
 		}
 		if bytes.HasPrefix(opener, start) {
 			return false
 		}
 	}
-	switch {
+	switch s.blank = 0; {
 	case s.Implicit:
 		s.tag, s.place = thinkTags[0], inSpan
 	case s.tag != "":

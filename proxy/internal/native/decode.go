@@ -160,18 +160,14 @@ func (d *Decoder) finish(raw rawjson.Value, status string) error {
 	if status == "failed" || string(r.Status) == "failed" || r.Error != nil {
 		return conv.ParseError(0, r.Error)
 	}
+	if string(r.Status) == "cancelled" {
+		return conv.Errorf(record.Outage, "it cancelled the answer")
+	}
 	d.outcome.Finish = conv.Stop
 	if status == "incomplete" || string(r.Status) == "incomplete" {
 		d.outcome.Finish = conv.Finish(cmp.Or(r.Incomplete.Reason, string(conv.Length)))
 	}
-	// Some servers give their items only here.
-	if !d.items.anyDone {
-		for i, item := range r.Output {
-			if it := d.finishItem(item, i); it.relayed {
-				d.emit(conv.Event{Kind: conv.ItemDone, Name: it.kind, Item: item})
-			}
-		}
-	}
+	d.finishRest(r.Output)
 	if d.full && !d.rebuilt {
 		d.outcome.Response = append(rawjson.Value{}, raw...)
 	}

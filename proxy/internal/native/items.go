@@ -2,6 +2,7 @@ package native
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"patchbay/proxy/internal/conv"
@@ -25,7 +26,7 @@ type tracker struct {
 	byIndex map[int]*item
 	latest  *item
 	count   int
-	anyDone bool
+	done    map[string]int // by type
 	// These are set while deltas have come for an item that was never announced.
 	looseText, looseReasoning bool
 }
@@ -50,7 +51,7 @@ func (t *tracker) find(id rawjson.Text, index int) *item {
 
 func (t *tracker) add(id rawjson.Text, index int) *item {
 	if t.byID == nil {
-		t.byID, t.byIndex = map[string]*item{}, map[int]*item{}
+		t.byID, t.byIndex, t.done = map[string]*item{}, map[int]*item{}, map[string]int{}
 	}
 	t.count++
 	t.latest = &item{number: t.count, id: id.String()}
@@ -113,7 +114,8 @@ func (d *Decoder) finishItem(raw rawjson.Value, index int) *item {
 	wire := parseItem(raw)
 	it := d.items.find(wire.ID, index)
 	d.items.forget(it, index)
-	it.kind, d.items.anyDone = wire.Type.String(), true
+	it.kind = wire.Type.String()
+	d.items.done[it.kind]++
 	if loose := d.items.loose(it.kind); *loose && (it.kind == "message" || it.kind == "reasoning") {
 		it.streamed, *loose = true, false
 	}
@@ -139,6 +141,22 @@ func (d *Decoder) finishItem(raw rawjson.Value, index int) *item {
 		d.emit(conv.Event{Kind: conv.ItemDone, Name: it.kind, Item: raw})
 	}
 	return it
+}
+
+// finishRest sends the items that a server gives only in its final object. Their ids
+// and the way that text is divided may differ from the stream's, so it goes by type.
+func (d *Decoder) finishRest(output []rawjson.Value) {
+	done := maps.Clone(d.items.done)
+	for i, raw := range output {
+		kind := parseItem(raw).Type.String()
+		if done[kind] > 0 {
+			if kind != "message" && kind != "reasoning" {
+				done[kind]--
+			}
+		} else if it := d.finishItem(raw, i); it.relayed {
+			d.emit(conv.Event{Kind: conv.ItemDone, Name: it.kind, Item: raw})
+		}
+	}
 }
 
 func (d *Decoder) finishReasoning(it *item, wire *outputItem) {

@@ -19,6 +19,10 @@ func Encode(p *conv.Prompt) []byte {
 	if hasTools {
 		b.Array("tools")
 		for _, function := range p.Functions {
+			// On this wire a function that does not say is strict.
+			if function.Strict == nil {
+				function.Strict = rawjson.Value("false")
+			}
 			p.WriteFunction(b.Typed("", "function"), function, "parameters").End()
 		}
 		for _, tool := range p.Hosted {
@@ -35,7 +39,7 @@ func fields(p *conv.Prompt, hasTools bool) rawjson.Object {
 	sent := slices.Clone(p.Request.Fields)
 	// It describes the user's machine and workspace.
 	sent.Delete("client_metadata")
-	if p.MaxOutput > 0 {
+	if p.MaxOutput > 0 && !p.Request.Compact {
 		sent.Set("max_output_tokens", rawjson.Encode(p.MaxOutput))
 	}
 	setReasoning(&sent, p)
@@ -59,7 +63,7 @@ func fields(p *conv.Prompt, hasTools bool) rawjson.Object {
 
 func setReasoning(sent *rawjson.Object, p *conv.Prompt) {
 	reasoning := sent.Get("reasoning").Object()
-	if effort := p.Effort(); effort != "" && (reasoning == nil || !p.Profile.FullResponses) {
+	if effort := p.Effort(); effort != "" {
 		reasoning.Set("effort", rawjson.Encode(effort))
 	}
 	if p.Omits("reasoning_effort") || p.WantedEffort == "" {

@@ -49,6 +49,9 @@ func (v Value) Text() Text {
 
 // OneLine turns line ends into spaces, in place, since a line end would end an event.
 func (v Value) OneLine() Value {
+	if bytes.IndexByte(v, '\n') < 0 && bytes.IndexByte(v, '\r') < 0 {
+		return v
+	}
 	for i, c := range v {
 		if c == '\n' || c == '\r' {
 			v[i] = ' '

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"cmp"
 	"math"
 	"net/http"
 	"strconv"
@@ -35,7 +36,23 @@ func (w *Writer) Finish(outcome conv.Outcome) {
 
 func (w *Writer) beginResponse(b *rawjson.Builder, name, status string) *rawjson.Builder {
 	b.Object(name).String("id", w.id).String("object", "response").Int("created_at", w.created)
-	return b.String("status", status).String("model", w.request.Model)
+	return b.String("status", status).String("model", w.request.Model).Members(w.settings)
+}
+
+// settings returns what a response object must repeat of its request. Tools and
+// instructions stay empty, as they would be most of the bytes of a short answer.
+func settings(request *conv.Request) rawjson.Object {
+	members := rawjson.Object{
+		{Name: "parallel_tool_calls", Value: rawjson.Value("true")}, {Name: "tool_choice", Value: rawjson.Value(`"auto"`)},
+		{Name: "metadata", Value: rawjson.Value("{}")}, {Name: "temperature"}, {Name: "top_p"}, {Name: "max_output_tokens"},
+		{Name: "access_programs"}, {Name: "instructions"}, {Name: "tools", Value: rawjson.Value("[]")},
+	}
+	for i, member := range members {
+		if sent := request.Fields.Get(member.Name); sent != nil {
+			members[i].Value = sent.OneLine()
+		}
+	}
+	return members
 }
 
 func (w *Writer) finalResponse(status string, outcome conv.Outcome) rawjson.Value {
@@ -46,33 +63,29 @@ func (w *Writer) finalResponse(status string, outcome conv.Outcome) rawjson.Valu
 	} else {
 		b.Object("incomplete_details").String("reason", string(outcome.Finish)).End()
 	}
-	for _, name := range []string{"parallel_tool_calls", "tool_choice", "temperature", "top_p", "max_output_tokens", "metadata"} {
-		b.Optional(name, w.request.Fields.Get(name).OneLine())
+	if outcome.AskAgain {
+		b.Raw("end_turn", rawjson.Value("false"))
 	}
-	if outcome.FullWindow > 0 {
-		// Codex compacts by the total, and counts what was spent from the other two.
-		b.Raw("end_turn", rawjson.Value("false")).Object("usage").Int("input_tokens", 0).Int("output_tokens", 0)
-		return b.Int("total_tokens", int64(outcome.FullWindow)).End().End().Bytes()
-	}
-	return writeUsage(&b, outcome.Usage).End().Bytes()
+	return writeUsage(&b, outcome.Usage, outcome.Occupied).End().Bytes()
 }
 
 // Compacted returns the answer of /responses/compact.
 func Compacted(output []rawjson.Value, usage *record.Usage) rawjson.Value {
 	var b rawjson.Builder
 	b.Object("").String("id", conv.NewID("resp")).String("object", "response.compaction").Int("created_at", time.Now().Unix())
-	return writeUsage(b.Values("output", output), usage).End().Bytes()
+	return writeUsage(b.Values("output", output), usage, 0).End().Bytes()
 }
 
 // writeUsage writes every count, since Codex fails a stream over a missing one.
-func writeUsage(b *rawjson.Builder, usage *record.Usage) *rawjson.Builder {
-	if usage == nil {
+func writeUsage(b *rawjson.Builder, usage *record.Usage, occupied int64) *rawjson.Builder {
+	if usage == nil && occupied == 0 {
 		return b.Raw("usage", nil)
 	}
+	usage = cmp.Or(usage, &record.Usage{})
 	b.Object("usage").Int("input_tokens", usage.Input)
 	b.Object("input_tokens_details").Int("cached_tokens", usage.Cached).Int("cache_write_tokens", usage.CacheWrite).End()
 	b.Int("output_tokens", usage.Output).Object("output_tokens_details").Int("reasoning_tokens", usage.Reasoning).End()
-	return b.Int("total_tokens", usage.Input+usage.Output).End()
+	return b.Int("total_tokens", cmp.Or(occupied, usage.Input+usage.Output)).End()
 }
 
 // faultShapes gives each fault its conventional status and code, and the code in a
@@ -105,7 +118,7 @@ func (w *Writer) Fail(failure *conv.Error) {
 		return
 	}
 	b := w.event("response.failed")
-	w.beginResponse(b, "response", "failed").Values("output", w.output)
+	w.beginResponse(b, "response", "failed").Values("output", w.output).Raw("incomplete_details", nil)
 	b.Object("error").String("code", faultShapes[failure.Fault].streamCode).String("message", failure.Message).End()
 	send(b.End())
 	w.flush()

@@ -56,7 +56,9 @@ func (w *Writer) Emit(event conv.Event) {
 }
 
 func (w *Writer) relayed(event conv.Event) {
-	w.closeItem("completed")
+	if event.Name == "response.output_item.added" {
+		w.closeItem("completed")
+	}
 	w.relay(event)
 	if event.IsOutput() {
 		w.steps++

@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"cmp"
 	"net/http"
 	"sync"
 	"time"
@@ -19,10 +20,11 @@ type Writer struct {
 	// Origin marks the reasoning state of the model that is answering.
 	Origin string
 
-	client  http.ResponseWriter // nil when Patchbay asks for itself
-	request *conv.Request
-	id      string
-	created int64
+	client   http.ResponseWriter // nil when Patchbay asks for itself
+	request  *conv.Request
+	settings rawjson.Object
+	id       string
+	created  int64
 
 	mu       sync.Mutex
 	events   rawjson.Builder // not yet flushed
@@ -40,7 +42,7 @@ type Writer struct {
 
 // NewWriter returns the writer for one request. With a nil client it only collects.
 func NewWriter(client http.ResponseWriter, request *conv.Request) *Writer {
-	return &Writer{client: client, request: request, id: conv.NewID("resp"), created: time.Now().Unix(), quiet: true}
+	return &Writer{client: client, request: request, settings: settings(request), id: conv.NewID("resp"), created: time.Now().Unix(), quiet: true}
 }
 
 // Mark is a point in an answer.
@@ -69,6 +71,11 @@ func (w *Writer) Begun() bool { return w.steps > 0 }
 
 // Answered reports whether there is output other than reasoning and searches.
 func (w *Writer) Answered() bool { return w.answered }
+
+// Spoke reports whether there is a message.
+func (w *Writer) Spoke() bool {
+	return w.open.kind == openMessage || len(conv.Said(ReadItems(w.output))) > 0
+}
 
 // Output returns the finished items.
 func (w *Writer) Output() []rawjson.Value { return w.output }
@@ -134,14 +141,18 @@ func send(event *rawjson.Builder) { event.End().Plain("\n\n") }
 
 func (w *Writer) progress(kind string) {
 	b := w.event(kind)
-	w.beginResponse(b, "response", "in_progress").Array("output").End().End()
+	w.beginResponse(b, "response", "in_progress").Array("output").End().Raw("error", nil).Raw("incomplete_details", nil).End()
 	send(b)
 }
 
 // relay passes a gateway's own event on, renumbered only if a heartbeat took its number.
 func (w *Writer) relay(event conv.Event) {
-	if event.Name == "response.created" && w.opened {
-		return
+	if event.Name == "response.created" {
+		if w.opened {
+			return
+		}
+		// Our own heartbeats and failure are about the same response.
+		w.id = cmp.Or(event.Raw.Object().Get("response").Object().Get("id").Text().String(), w.id)
 	}
 	b, data := w.frame(event.Name), event.Raw
 	if number := int64(event.Index); number >= w.sequence {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"sync"
 
+	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
 )
 
@@ -22,7 +23,7 @@ var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10
 // Each calls handle with the data of each event, on one line, until handle
 // reports that the answer is over. Relays mislabel their bodies, so it goes by
 // the first byte: what is not an event stream is one whole message. The data is
-// valid only during the call.
+// valid only during the call. An event that is framed as an error is returned as one.
 func Each(body io.Reader, handle func(data []byte) (over bool, err error)) error {
 	reader := readers.Get().(*bufio.Reader)
 	reader.Reset(body)
@@ -65,41 +66,69 @@ func whole(reader io.Reader, handle func([]byte) (bool, error)) error {
 }
 
 func events(reader *bufio.Reader, handle func([]byte) (bool, error)) error {
-	var data, long []byte
+	var e event
+	var long []byte
 	for {
 		line, readErr := readLine(reader, &long)
 		if ignoreEOF(readErr) != nil {
 			return readErr
 		}
-		more, isData := bytes.CutPrefix(line, []byte("data:"))
-		// Some relays leave out the empty line between events.
-		if len(data) > 0 && (len(line) == 0 || isData && endsMessage(data)) {
-			if over, err := handle(data); over || err != nil {
+		if e.endsAt(line) {
+			if over, err := e.dispatch(handle); over || err != nil {
 				return err
 			}
-			data = data[:0]
 		}
-		if data = appendData(data, more, isData); len(data) > MaxMessage {
+		if e.add(line); len(e.data) > MaxMessage {
 			return ErrTooLong
 		}
 		if readErr != nil {
-			break
+			_, err := e.dispatch(handle)
+			return err
 		}
 	}
-	if len(data) == 0 {
-		return nil
-	}
-	_, err := handle(data)
-	return err
 }
 
-func endsMessage(data []byte) bool { return data[len(data)-1] == '}' && rawjson.Value(data).Valid() }
+// event is the event being read.
+type event struct {
+	data    []byte
+	isError bool
+}
 
-func appendData(data, more []byte, isData bool) []byte {
-	if !isData {
-		return data
+// endsAt reports whether line is past the event's end. Some relays leave out the
+// empty line, but after a closing brace JSON can go on only with one of three signs.
+func (e *event) endsAt(line []byte) bool {
+	if len(line) == 0 || len(e.data) == 0 || e.data[len(e.data)-1] != '}' {
+		return len(line) == 0
 	}
-	return append(data, bytes.TrimSpace(more)...)
+	more, isData := bytes.CutPrefix(line, []byte("data:"))
+	more = bytes.TrimSpace(more)
+	return !isData && bytes.HasPrefix(line, []byte("e")) || isData && len(more) > 0 && bytes.IndexByte([]byte(",}]"), more[0]) < 0
+}
+
+func (e *event) add(line []byte) {
+	field, value, _ := bytes.Cut(line, []byte(":"))
+	value = bytes.TrimSpace(value)
+	switch string(field) {
+	case "event":
+		e.isError = string(value) == "error"
+	case "error": // older llama-servers, which then send [DONE]
+		e.isError = true
+		fallthrough
+	case "data":
+		e.data = append(e.data, rawjson.Value(value).OneLine()...)
+	}
+}
+
+func (e *event) dispatch(handle func([]byte) (bool, error)) (over bool, err error) {
+	data, isError := e.data, e.isError
+	e.data, e.isError = data[:0], false
+	switch {
+	case isError:
+		return true, conv.ParseError(0, data)
+	case len(data) == 0:
+		return false, nil
+	}
+	return handle(data)
 }
 
 // readLine returns the next line, using long only if it outgrows the reader's buffer.

@@ -2,7 +2,6 @@ package toolmap
 
 import (
 	"bytes"
-	"slices"
 
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
@@ -21,6 +20,7 @@ type Calls struct {
 	usedIDs map[string]bool // in the thread; filled at the first call
 	queue   []*pending      // in order; only the first is streaming
 	byIndex map[int]*pending
+	byID    map[string]*pending
 	latest  *pending
 	held    []conv.Event
 }
@@ -30,14 +30,17 @@ func NewCalls(tools *Map, history []conv.Item, next conv.Sink) *Calls {
 	return &Calls{tools: tools, history: history, next: next}
 }
 
+// Held counts the calls and other items that have begun but not been passed on.
+func (c *Calls) Held() int { return len(c.queue) + len(c.held) + len(c.Searches) }
+
 // pending is a call on its way.
 type pending struct {
 	id, name  string
 	arguments []byte
 	extra     rawjson.Value
 	joiner    rawjson.Joiner
-	// checked is the length of arguments when they were last found unfinished.
-	checked int
+	watcher   rawjson.ObjectWatcher
+	replaced  bool // the arguments are no longer those that were streaming
 
 	call    conv.Call // set once it has started
 	entry   *entry
@@ -47,15 +50,26 @@ type pending struct {
 	done    bool
 }
 
+// finished reports whether the arguments are a whole object.
+func (p *pending) finished() bool { return p.done || p.watcher.Whole(p.arguments) }
+
 // Emit takes the next event.
 func (c *Calls) Emit(event conv.Event) {
 	if event.Kind == conv.CallFragment {
 		c.addFragment(event)
 		return
 	}
-	c.closeFinished(0)
-	if len(c.queue) == 0 {
+	if c.closeFinished(0); len(c.queue) == 0 {
 		c.next(event)
+	} else {
+		c.hold(event)
+	}
+}
+
+func (c *Calls) hold(event conv.Event) {
+	isDelta := event.Kind == conv.TextDelta || event.Kind == conv.ReasoningDelta
+	if last := len(c.held) - 1; isDelta && last >= 0 && c.held[last].Kind == event.Kind {
+		c.held[last].Text = append(c.held[last].Text, event.Text...)
 		return
 	}
 	event.Text, event.State.Data = bytes.Clone(event.Text), bytes.Clone(event.State.Data)
@@ -65,78 +79,77 @@ func (c *Calls) Emit(event conv.Event) {
 
 func (c *Calls) addFragment(event conv.Event) {
 	p := c.owner(event)
-	if p.done {
+	if p != nil && p.isRepeatedBy(event) {
 		return
 	}
-	if p.id == "" {
-		p.id = event.Call.ID
+	if p == nil || c.startsAnother(p, event) {
+		p = &pending{}
+		c.queue = append(c.queue, p)
 	}
-	if name := event.Call.Name; name != p.name && !p.started {
+	if c.byIndex == nil {
+		c.byIndex, c.byID = map[int]*pending{}, map[string]*pending{}
+	}
+	if c.byIndex[event.Index], c.latest = p, p; p.done {
+		return
+	}
+	if p.id == "" && event.Call.ID != "" {
+		p.id, c.byID[event.Call.ID] = event.Call.ID, p
+	}
+	p.add(event)
+	c.closeFinished(1)
+	c.stream(c.queue[0])
+}
+
+func (p *pending) add(event conv.Event) {
+	if name := event.Call.Name; name != p.name && !p.started && len(p.name) < 4*longestName {
 		p.name += name
 	}
 	if event.Call.Extra != nil {
 		p.extra = bytes.Clone(event.Call.Extra)
 	}
 	if event.Whole {
-		p.arguments, p.checked = nil, 0
+		p.arguments, p.watcher, p.replaced = nil, rawjson.ObjectWatcher{}, p.started
 	}
 	p.arguments = p.joiner.Next(event.Text).AppendPlain(p.arguments)
-	c.closeFinished(1)
-	c.stream(c.queue[0])
 }
 
-// owner finds the call that a fragment belongs to, or starts one.
+// owner finds the call that a fragment may belong to.
 func (c *Calls) owner(event conv.Event) *pending {
-	p, id := c.byIndex[event.Index], event.Call.ID
+	p, id, nameless := c.byIndex[event.Index], event.Call.ID, event.Call.Name == ""
 	if event.Index == conv.NoIndex {
 		p = c.latest
 	}
-	if p != nil && id != "" && id != p.id {
-		if i := slices.IndexFunc(c.queue, func(other *pending) bool { return other.id == id }); i >= 0 {
-			p = c.queue[i]
-		}
+	if named := c.byID[id]; named != nil && !named.done && (p == nil && nameless || p != nil && p.id != id) {
+		return named
 	}
 	// A nameless fragment cannot start a call, whatever index it came under.
-	if p == nil && event.Call.Name == "" && id == "" && c.latest != nil && !c.latest.finished() {
-		p = c.latest
+	if p == nil && nameless && id == "" && c.latest != nil && !c.latest.finished() {
+		return c.latest
 	}
-	if p == nil || p.precedes(event) {
-		p = &pending{}
-		c.queue = append(c.queue, p)
-	}
-	if c.byIndex == nil {
-		c.byIndex = map[int]*pending{}
-	}
-	c.byIndex[event.Index], c.latest = p, p
 	return p
 }
 
-// precedes reports whether a fragment under this call's index starts another call.
-func (p *pending) precedes(event conv.Event) bool {
+// isRepeatedBy finds a whole call that a gateway sends once more, which must not run twice.
+func (p *pending) isRepeatedBy(event conv.Event) bool {
+	return event.Call.ID != "" && event.Call.ID == p.id && event.Call.Name == p.name && event.Call.Extra == nil &&
+		p.finished() && bytes.Equal(event.Text.AppendPlain(nil), p.arguments)
+}
+
+// startsAnother reports whether a fragment under p's index is the start of another call.
+func (c *Calls) startsAnother(p *pending, event conv.Event) bool {
 	switch call := event.Call; {
 	case call.Name == "" || p.name == "" || event.Whole:
 		return false
 	case call.ID != "" && p.id != "" && call.ID != p.id:
+		// Some gateways give each fragment of a call a new id.
+		continues := call.Name == p.name && len(p.arguments) > 0 && len(event.Text) > 0 && event.Text[0] != '{'
+		return !continues || p.finished()
+	case call.Name == p.name:
+		return len(event.Text) > 0 && p.finished()
+	case c.tools.byFlat[call.Name] != nil && c.tools.byFlat[p.name] != nil:
 		return true
-	case call.Name == p.name && len(event.Text) == 0:
-		return false
 	}
 	return p.finished()
-}
-
-// finished reports whether the arguments are a whole object.
-func (p *pending) finished() bool {
-	if p.done {
-		return true
-	}
-	if len(p.arguments) == p.checked || !bytes.HasSuffix(bytes.TrimSpace(p.arguments), []byte("}")) {
-		return false
-	}
-	if rawjson.Value(p.arguments).IsObject() {
-		return true
-	}
-	p.checked = len(p.arguments)
-	return false
 }
 
 // closeFinished closes whole calls at the head of the queue, leaving at least keep.

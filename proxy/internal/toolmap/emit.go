@@ -23,9 +23,11 @@ func (c *Calls) stream(p *pending) {
 		}
 		c.start(p, e)
 	}
-	if p.call.Shape == conv.CustomShape {
+	switch {
+	case p.replaced: // close sends the rest
+	case p.call.Shape == conv.CustomShape:
 		c.sendDelta(p, p.input.more(p.arguments).AppendPlain(nil))
-	} else if len(p.arguments) > len(p.sent) && p.arguments[0] != '"' {
+	case p.arguments[0] == '{':
 		c.sendDelta(p, p.arguments[len(p.sent):])
 	}
 }

@@ -32,7 +32,11 @@ type Map struct {
 	entries []*entry
 	byFlat  map[string]*entry
 	byName  map[conv.ToolName]*entry
+	// inherited counts the bytes of descriptions that namespaces lend to their members.
+	inherited int
 }
+
+const mostInherited = 64 << 20
 
 type entry struct {
 	conv.ToolName
@@ -77,7 +81,11 @@ func (m *Map) collect(tools []conv.Tool, path []string, parent *conv.Tool) *conv
 			e.Namespace, e.helper = parent.Name, isAgentNamespace(parent)
 			if len(tool.Description) == 0 {
 				e.tool.Description = parent.Description
+				m.inherited += len(parent.Description)
 			}
+		}
+		if m.inherited > mostInherited {
+			return conv.Errorf(record.BadRequest, "The descriptions that tools inherit from their namespaces come to more than 64 MiB.")
 		}
 		if tool.Type != "namespace" {
 			m.addTool(e)
@@ -113,11 +121,11 @@ func (m *Map) addTool(e *entry) {
 		e.Name, e.shape = conv.ToolSearchName, conv.ToolSearchShape
 	case isWebSearch(kind) && m.options.Search:
 		e.ToolName, e.shape = conv.ToolName{Name: conv.WebSearchName}, conv.WebSearchShape
-	case m.options.Hosts && !slices.Contains(m.options.Profile.NoHostedTools, hostedFamily(kind)):
+	case m.options.Hosts && !Refused(m.options.Profile, kind):
 		m.Hosted = append(m.Hosted, e.tool.Raw)
 		return
 	default:
-		m.options.Note(record.Drop, "dropped the hosted tool %s, which this gateway cannot run", kind)
+		m.options.Note(record.Drop, DropNote, kind)
 		return
 	}
 	m.add(e)
@@ -125,11 +133,15 @@ func (m *Map) addTool(e *entry) {
 
 func isWebSearch(kind string) bool { return strings.HasPrefix(kind, conv.WebSearchName) }
 
-func hostedFamily(kind string) string {
+// DropNote is the format of the note on a dropped type of tool.
+const DropNote = "dropped the hosted tool %s, which this gateway cannot run"
+
+// Refused reports whether a gateway is known not to run a type of hosted tool.
+func Refused(quirks *profile.Profile, kind string) bool {
 	if isWebSearch(kind) {
-		return conv.WebSearchName
+		kind = conv.WebSearchName
 	}
-	return kind
+	return slices.Contains(quirks.NoHostedTools, kind)
 }
 
 func (m *Map) add(e *entry) {
@@ -157,9 +169,11 @@ func key(name conv.ToolName, shape conv.Shape) conv.ToolName {
 
 // Only returns the functions for the named tools.
 func (m *Map) Only(names []conv.ToolName) []conv.Function {
-	return slices.DeleteFunc(slices.Clone(m.Functions), func(function conv.Function) bool {
-		return !slices.ContainsFunc(names, func(name conv.ToolName) bool { return m.Choose(name) == function.Name })
-	})
+	allowed := make(map[string]bool, len(names))
+	for _, name := range names {
+		allowed[m.Choose(name)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(m.Functions), func(function conv.Function) bool { return !allowed[function.Name] })
 }
 
 // WithoutSearch returns the functions but for Patchbay's own web search.
