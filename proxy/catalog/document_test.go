@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"net/http"
@@ -19,7 +20,7 @@ type parsedDocument struct {
 
 func parseDocument(t *testing.T, input Input) (document parsedDocument, bySlug map[string]codexEntry, listed []string) {
 	t.Helper()
-	if err := json.Unmarshal(Build(input).Document(), &document); err != nil {
+	if err := json.Unmarshal(written(Build(input)), &document); err != nil {
 		t.Fatal(err)
 	}
 	bySlug = map[string]codexEntry{}
@@ -86,7 +87,7 @@ func TestAHugeCatalogKeepsWhatTheUserSees(t *testing.T) {
 	huge.Edits = map[string]Edits{"vendor/model-3999": {"comp_hash": "1"}}
 	input := Input{Sources: []Source{huge, source(t, "home", "local")}}
 	_, bySlug, _ := parseDocument(t, input)
-	if size := len(Build(input).Document()); size > 10e6 || bySlug["home/local"].Slug == "" || bySlug["huge/vendor/model-3999"].Slug == "" {
+	if size := len(written(Build(input))); size > 10e6 || bySlug["home/local"].Slug == "" || bySlug["huge/vendor/model-3999"].Slug == "" {
 		t.Errorf("%d bytes with %d entries", size, len(bySlug))
 	}
 }
@@ -100,6 +101,12 @@ func TestChosenReviewerBeatsTheGatewaysOwn(t *testing.T) {
 			t.Errorf("with %q chosen, %s reviews", chosen, got)
 		}
 	}
+}
+
+func written(c *Catalog) []byte {
+	var body bytes.Buffer
+	_ = c.WriteDocument(&body)
+	return body.Bytes()
 }
 
 func modelIDs(count int) []string {
@@ -128,7 +135,7 @@ func BenchmarkBuild2000(b *testing.B) {
 func BenchmarkBuildAndWrite2000(b *testing.B) {
 	input := largeInput(b)
 	for b.Loop() {
-		Build(input).Document()
+		_ = Build(input).WriteDocument(io.Discard)
 	}
 }
 
@@ -139,7 +146,7 @@ func BenchmarkServe2000(b *testing.B) {
 		_ = c.WriteDocument(w)
 	}))
 	defer server.Close()
-	b.SetBytes(int64(len(c.Document())))
+	b.SetBytes(int64(len(written(c))))
 	for b.Loop() {
 		response, err := server.Client().Get(server.URL)
 		if err != nil {
