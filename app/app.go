@@ -80,3 +80,12 @@ func (a *App) update(edit func(*settings.Settings) error) error {
 	}
 	return err
 }
+
+// UsageFolder is where package usage keeps this installation's records.
+func (a *App) UsageFolder() string { return a.Home.Path("usage") }
+
+// CaptureFolder is where bodies go while capture is on.
+func (a *App) CaptureFolder() string { return a.Home.Path("capture") }
+
+// LogFile is the proxy's log. Its older parts lie beside it.
+func (a *App) LogFile() string { return a.Home.Path("logs", "patchbay.log") }

@@ -102,13 +102,6 @@ func (e *env) reportAdded(cmd *cobra.Command, g *settings.Gateway, notes app.Not
 	}
 }
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return strconv.Itoa(n) + " " + noun + "s"
-}
-
 func gatewayEditCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "edit NAME", Short: "Change a gateway or its key", Args: takes(1, 1), ValidArgsFunction: e.completing(gatewayNames),
@@ -165,15 +158,6 @@ func (e *env) checkRemovals(gateway string, names []string) error {
 		if err == nil && !unset(g, name) {
 			err = fmt.Errorf("%s has no header, body field or quirk named %q", g.Name, name)
 		}
-	}
-	return err
-}
-
-// done reports an operation's outcome.
-func done(cmd *cobra.Command, notes app.Notes, err error, format string, args ...any) error {
-	if err == nil {
-		say(cmd, format, args...)
-		remark(cmd, notes...)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -94,4 +95,20 @@ func shorten(text string, most int) string {
 		return string(runes[:most-3]) + "..."
 	}
 	return text
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+// done reports an operation's outcome.
+func done(cmd *cobra.Command, notes app.Notes, err error, format string, args ...any) error {
+	if err == nil {
+		say(cmd, format, args...)
+		remark(cmd, notes...)
+	}
+	return err
 }
