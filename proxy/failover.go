@@ -30,6 +30,7 @@ func (x *exchange) failOver(ctx context.Context, asked *catalog.Model) (conv.Out
 			x.record.FallbackFor = asked.Slug
 			x.note(record.Route, "tried the fallback %s", model.Slug)
 		}
+		x.introduce(asked, model)
 		outcome, failure := x.servePatiently(ctx, model)
 		if failure == nil {
 			x.server.memory.cooling.Delete(model.Gateway)

@@ -97,21 +97,34 @@ func (x *exchange) parentModel() string {
 	return ""
 }
 
+// introduce notes the model of a thread's first request, since Codex may have a
+// call reviewed before the answer that makes it has ended.
+func (x *exchange) introduce(asked, serving *catalog.Model) {
+	for _, key := range x.threadKeys() {
+		x.server.memory.threads.ContainsOrAdd(key, threadHome{asked: asked.Slug, serving: serving.Slug})
+	}
+}
+
 // settle notes which model serves the thread.
 func (x *exchange) settle(asked, serving *catalog.Model) {
-	if x.record.Kind == record.Title {
-		return
-	}
 	home := x.homeWith(asked)
 	home.moved = home.moved || serving.Slug != asked.Slug
 	home.serving, home.rescued = serving.Slug, home.rescued && x.record.Kind == record.Compaction
-	if thread := x.thread(); thread != "" {
-		x.server.memory.threads.Add(thread, home)
+	for _, key := range x.threadKeys() {
+		x.server.memory.threads.Add(key, home)
+	}
+}
+
+// threadKeys returns the names under which this request speaks for its thread.
+func (x *exchange) threadKeys() (keys []string) {
+	if thread := x.thread(); thread != "" && x.record.Kind != record.Title {
+		keys = append(keys, thread)
 	}
 	// A sub-agent may share its parent's cache key, but not its model.
 	if key := x.request.CacheKey; key != "" && x.record.Kind == record.Turn {
-		x.server.memory.threads.Add(clip(key, longestNote), home)
+		keys = append(keys, clip(key, longestNote))
 	}
+	return keys
 }
 
 // homeWith returns what is known of the thread, now that it asks for a model.

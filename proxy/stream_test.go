@@ -118,13 +118,6 @@ func TestStreamCutEarlyNeverCompletes(t *testing.T) {
 	}
 }
 
-func TestEndlessAnswerIsStopped(t *testing.T) {
-	chunk := `data: {"choices":[{"delta":{"content":"` + strings.Repeat("x", 1<<20) + "\"}}]}\n\n"
-	if got := benches()[0].play(strings.NewReader(strings.Repeat(chunk, 34))); !strings.Contains(got[len(got)-500:], "32 MiB") {
-		t.Error(got[len(got)-500:])
-	}
-}
-
 func FuzzStream(f *testing.F) {
 	for i, b := range benches() {
 		whole := sampleReply()

@@ -3,6 +3,7 @@ package scenario
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -110,4 +111,25 @@ func TestCompactFallsBackWhereTheEndpointIsMissing(t *testing.T) {
 		wantIn(t, "output", got.textOf("message")+string(got.Output[1].raw), "The task.", "The summary.")
 	}
 	wantEqual(t, "requests", len(r.gateway.Requests()), 3)
+}
+
+func TestGuardianCanAskBeforeItsParentsFirstAnswerEnds(t *testing.T) {
+	hold := make(chan struct{})
+	r := chatWire.playing(t, proxytest.Reply{Text: "Running.", Hold: hold}, proxytest.Reply{Text: "allow"})
+	reviewer, review := *r, asking("hi")
+	review.Model, review.CacheKey = "codex-auto-review", "guardian:"
+	var once sync.Once
+	r.onEvent = func(event) {
+		once.Do(func() {
+			wantEqual(t, "review", reviewer.ask(review).Status, "completed")
+			close(hold)
+		})
+	}
+	r.complete(asking("hi"))
+}
+
+func TestLocalCompactionNeedsASummary(t *testing.T) {
+	r := chatWire.playing(t, proxytest.Calling("shell", "{}"))
+	events := rawEvents(t, r, `{"model":"patchbay","input":"Summarise.","stream":true}`, "X-Codex-Turn-Metadata", `{"request_kind":"compaction"}`)
+	wantIn(t, "ending", string(events[len(events)-1]["response"]), "failed", "no summary")
 }

@@ -2,10 +2,15 @@ package scenario
 
 import (
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"patchbay/proxy/catalog"
@@ -194,4 +199,36 @@ func wantNotIn(t *testing.T, what, got string, parts ...string) {
 			t.Errorf("%s: %q is in %.2000q", what, part, got)
 		}
 	}
+}
+
+// sentFor returns the body that a gateway gets for a request, whether or not it takes it.
+func sentFor(t *testing.T, up upstream, req request) string {
+	bodies := make(chan []byte, 1)
+	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		bodies <- body
+		w.WriteHeader(http.StatusBadGateway)
+	}))
+	defer listener.Close()
+	newRig(t, &proxytest.Gateway{}, configure("coder", &gateway.Gateway{Name: "acme", URL: listener.URL, Wire: up.wire})).ask(req)
+	return string(<-bodies)
+}
+
+// rawEvents returns the members of each event in the answer to body. Headers come in pairs.
+func rawEvents(t *testing.T, r *rig, body string, headers ...string) (events []map[string]jsontext.Value) {
+	call, recorder := httptest.NewRequest(http.MethodPost, r.url+"/responses", strings.NewReader(body)), httptest.NewRecorder()
+	for pair := range slices.Chunk(append(headers, "Authorization", "Bearer "+token), 2) {
+		call.Header.Set(pair[0], pair[1])
+	}
+	r.server.ServeHTTP(recorder, call)
+	for line := range strings.Lines(recorder.Body.String()) {
+		var members map[string]jsontext.Value
+		if data, ok := strings.CutPrefix(line, "data: "); ok {
+			if err := json.Unmarshal([]byte(data), &members); err != nil {
+				t.Fatal(err)
+			}
+			events = append(events, members)
+		}
+	}
+	return events
 }

@@ -79,7 +79,7 @@ func TestTextOnlyModelGetsAPlaceholder(t *testing.T) {
 		r.edit(catalog.Edits{"input_modalities": "text"})
 		r.complete(thread(function("shell"), call("a", "{}"), imageResult("a")))
 		wantEqual(t, "images", len(r.gateway.Last().Images()), 0)
-		wantIn(t, "result", r.gateway.Last().Results()[0], "cannot see images")
+		wantIn(t, "result", r.gateway.Last().Results()[0], "cannot see it")
 	})
 }
 

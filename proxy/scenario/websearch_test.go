@@ -101,3 +101,26 @@ func TestEachImageIsDescribedOnce(t *testing.T) {
 		wantEqual(t, "kind", journal.finished[0].Kind, record.Vision)
 	})
 }
+
+func TestSearchRoundsDoNotMakeCodexCompact(t *testing.T) {
+	usage := &proxytest.Usage{Input: 60000, Output: 10}
+	r := chatWire.playing(t, proxytest.Reply{Calls: []proxytest.Call{searching}, Usage: usage}, proxytest.Reply{Text: "They wade.", Usage: usage})
+	r.edit(catalog.Edits{"context_window": "128000"})
+	withSearch(t, r, 0)
+	events := rawEvents(t, r, `{"model":"patchbay","input":"hi","stream":true,"tools":[`+searchTool+`]}`, "X-Codex-Turn-Metadata", "{}")
+	wantIn(t, "usage", string(events[len(events)-1]["response"]), `"input_tokens":120000`, `"total_tokens":60010`)
+}
+
+func TestVisionModelThatIsDownIsNotAskedForEveryImage(t *testing.T) {
+	r, eyes := chatWire.playing(t, proxytest.Reply{Text: "ok"}), &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Error: proxytest.Outage()})}
+	r.edit(catalog.Edits{"input_modalities": "text"}, chatWire.start(t, "eyes", eyes))
+	r.config.VisionModel = "eyes/coder"
+	var items []string
+	for i := range 40 {
+		items = append(items, fmt.Sprintf(`{"role":"user","content":[{"type":"input_image","image_url":"https://example.com/%d.png"}]}`, i))
+	}
+	r.complete(thread("", items...))
+	if asked := len(eyes.Requests()); asked == 0 || asked > 4 {
+		t.Errorf("the vision model was asked %d times", asked)
+	}
+}

@@ -64,24 +64,6 @@ func (w *messageWriter) user(parts []conv.Part, mark bool) {
 	}
 }
 
-// block opens the block for one part.
-func (w *messageWriter) block(part conv.Part) *rawjson.Builder {
-	switch part.Kind {
-	case conv.ImagePart:
-		w.Typed("", "image")
-	case conv.FilePart:
-		w.Typed("", "document")
-	case conv.AudioPart:
-		return w.Typed("", "text").String("text", "[Audio is left out: this model cannot hear it.]")
-	default:
-		return w.Typed("", "text").Text("text", part.Text)
-	}
-	if mediaType, data, inline := part.DataURL(); inline {
-		return w.Typed("source", "base64").String("media_type", mediaType).Text("data", data).End()
-	}
-	return w.Typed("source", "url").Text("url", part.Text).End()
-}
-
 func (w *messageWriter) results(results []conv.Item, mark bool) {
 	for i, result := range results {
 		w.speak("user")

@@ -34,7 +34,7 @@ func Encode(p *conv.Prompt) []byte {
 		}
 		b.End()
 	}
-	if system := conv.Paragraphs(p.System); len(system) > 0 {
+	if system := conv.Paragraphs(withoutBlanks(p.System)); len(system) > 0 {
 		conv.CacheMark(b.Array("system").Typed("", "text").Text("text", system...), marks).End().End()
 	}
 	writeMessages(b, p, marks, o.replaysThinking)

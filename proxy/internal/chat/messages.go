@@ -68,21 +68,22 @@ func (w *messageWriter) user(parts []conv.Part, mark bool) {
 
 // part opens one part of a user's content.
 func (w *messageWriter) part(part conv.Part) *rawjson.Builder {
-	switch part.Kind {
-	case conv.ImagePart:
+	switch mediaType, data, inline := part.DataURL(); {
+	case part.Kind == conv.TextPart:
+		return w.Typed("", "text").Text("text", part.Text)
+	case part.Kind == conv.ImagePart:
 		detail := strings.Replace(part.Detail, "original", "high", 1)
 		if w.prompt.Omits("detail") {
 			detail = ""
 		}
 		return w.Typed("", "image_url").Object("image_url").Text("url", part.Text).OptionalString("detail", detail).End()
-	case conv.AudioPart:
-		mediaType, data, _ := part.DataURL()
+	case !inline:
+		return w.Typed("", "text").Text("text", rawjson.Text("[A file is left out, as this model cannot fetch it: "), part.Text, rawjson.Text("]"))
+	case part.Kind == conv.AudioPart:
 		format := strings.Replace(strings.TrimPrefix(mediaType, "audio/"), "mpeg", "mp3", 1)
 		return w.Typed("", "input_audio").Object("input_audio").Text("data", data).String("format", format).End()
-	case conv.FilePart:
-		return w.Typed("", "file").Object("file").String("filename", cmp.Or(part.Detail, "file")).Text("file_data", part.Text).End()
 	}
-	return w.Typed("", "text").Text("text", part.Text)
+	return w.Typed("", "file").Object("file").String("filename", cmp.Or(part.Detail, "file")).Text("file_data", part.Text).End()
 }
 
 func (w *messageWriter) results(turn conv.Turn, mark bool) {
@@ -118,7 +119,7 @@ func (w *messageWriter) assistant(turn conv.Turn) {
 		call := item.Call
 		w.Object("").String("id", call.ID).String("type", "function")
 		w.Object("function").String("name", call.Name).Quoted("arguments", call.Arguments).End()
-		if extra := thought.extras[call.ID]; extra != nil {
+		if extra := thought.extras[item.ClientCallID]; extra != nil && item.ClientCallID != "" {
 			w.Raw("extra_content", extra)
 		} else if filler != "" {
 			w.Object("extra_content").Object("google").String("thought_signature", filler).End().End()

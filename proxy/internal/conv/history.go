@@ -161,13 +161,10 @@ func (m *mender) addCall(item Item) {
 			item.Call.Arguments = b.Object("").Quoted("invalid_arguments", arguments).End().Bytes()
 		}
 	}
-	item.NewCallID = item.Call.ID != clientID
+	item.NewCallID, item.ClientCallID = item.Call.ID != clientID, clientID
 	turn := m.addToReply(item)
 	m.waiting[clientID] = append(m.waiting[clientID], slot{m.reply, len(turn.Results)})
 	turn.Results = append(turn.Results, Item{Kind: ResultItem, Call: item.Call})
-	if item.NewCallID {
-		turn.relabelExtra(clientID, item.Call.ID)
-	}
 }
 
 func (m *mender) addResult(item Item) {
@@ -222,15 +219,6 @@ func (m *mender) addOther(item Item) {
 		m.addToReply(item)
 	default:
 		m.addMessage(item)
-	}
-}
-
-// relabelExtra keeps a signature with its call when the call's id changes.
-func (t *Turn) relabelExtra(from, to string) {
-	for i := range t.Items {
-		if state := &t.Items[i].State; state.Kind == ExtraState && state.Label == from {
-			state.Label = to
-		}
 	}
 }
 

@@ -55,6 +55,7 @@ func joined(parts []Part, separator rawjson.Text) []rawjson.Text {
 func ReplaceImages(items []Item, replace func(Part) Part) []Item {
 	copied := false
 	for i := range items {
+		partsCopied := false
 		for j, part := range items[i].Parts {
 			if part.Kind != ImagePart {
 				continue
@@ -65,7 +66,9 @@ func ReplaceImages(items []Item, replace func(Part) Part) []Item {
 			if !copied {
 				items, copied = slices.Clone(items), true
 			}
-			items[i].Parts, items[i].Raw = slices.Clone(items[i].Parts), nil
+			if !partsCopied {
+				items[i].Parts, items[i].Raw, partsCopied = slices.Clone(items[i].Parts), nil, true
+			}
 			items[i].Parts[j] = part
 		}
 	}

@@ -101,6 +101,8 @@ type Item struct {
 	Loaded []Tool // what a tool search found
 	// DropID and NewCallID say how Raw must change before it is passed on.
 	DropID, NewCallID bool
+	// ClientCallID is a call's id before mending, by which its signature is labelled.
+	ClientCallID string
 	// Raw is the item as sent. It is nil once the item must be written anew.
 	Raw rawjson.Value
 }

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"strconv"
 	"strings"
 
 	"patchbay/proxy/internal/conv"
@@ -10,11 +11,12 @@ import (
 
 type inputWriter struct {
 	*rawjson.Builder
-	full bool
+	full    bool
+	replies int // messages of the assistant so far
 }
 
 func writeInput(b *rawjson.Builder, p *conv.Prompt) {
-	w := inputWriter{b.Array("input"), p.Profile.FullResponses}
+	w := inputWriter{Builder: b.Array("input"), full: p.Profile.FullResponses}
 	for _, turn := range p.Turns {
 		for _, item := range turn.Items {
 			w.item(item)
@@ -30,13 +32,16 @@ func writeInput(b *rawjson.Builder, p *conv.Prompt) {
 	b.End()
 }
 
-func (w inputWriter) item(item conv.Item) {
+func (w *inputWriter) item(item conv.Item) {
 	switch {
 	case item.Raw != nil && (w.full || item.Kind == conv.AgentItem):
 		w.Raw("", asSent(item))
 	case item.Kind == conv.AssistantItem:
-		w.Typed("", "message").String("role", "assistant").OptionalString("phase", item.Phase)
-		w.Array("content").Typed("", "output_text").Text("text", conv.Lines(item.Parts)...).End().End().End()
+		// Servers that validate with OpenAI's types demand an id, a status and annotations.
+		w.replies++
+		w.Typed("", "message").String("id", "msg_"+strconv.Itoa(w.replies)).String("role", "assistant").String("status", "completed")
+		w.OptionalString("phase", item.Phase).Array("content")
+		responses.TextPart(w.Builder, "", conv.Lines(item.Parts)...).End().End()
 	case item.Kind == conv.ReasoningItem:
 		w.reasoning(item)
 	case item.Kind == conv.CallItem:
@@ -49,19 +54,23 @@ func (w inputWriter) item(item conv.Item) {
 	}
 }
 
-func (w inputWriter) result(item conv.Item) {
+func (w *inputWriter) result(item conv.Item) {
+	kind := "function_call_output"
+	if w.full && item.Call.Shape == conv.CustomShape {
+		kind = "custom_tool_call_output"
+	}
 	switch {
-	case w.full && item.Call.Shape == conv.CustomShape:
-		w.Typed("", "custom_tool_call_output").Text("output", conv.Lines(item.Parts)...)
 	case w.full && item.Call.Shape == conv.ToolSearchShape:
 		w.Typed("", "tool_search_output").String("execution", "client").String("status", "completed").Array("tools").End()
+	case w.full && conv.HasMedia(item.Parts):
+		responses.InputParts(w.Typed("", kind), "output", item.Parts)
 	default:
-		w.Typed("", "function_call_output").Text("output", conv.ResultText(item)...)
+		w.Typed("", kind).Text("output", conv.ResultText(item)...)
 	}
 	w.String("call_id", item.Call.ID).End()
 }
 
-func (w inputWriter) reasoning(item conv.Item) {
+func (w *inputWriter) reasoning(item conv.Item) {
 	state, text := item.State, conv.Paragraphs(item.Parts)
 	isText := state.Kind == conv.NativeTextState && len(text) > 0
 	// A summary alone names an item that a stateless server does not have.

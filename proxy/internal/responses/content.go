@@ -20,6 +20,7 @@ type part struct {
 	ImageURL  rawjson.Value `json:"image_url"`
 	Detail    rawjson.Text  `json:"detail"`
 	AudioURL  rawjson.Text  `json:"audio_url"`
+	Audio     rawjson.Value `json:"input_audio"`
 	FileData  rawjson.Text  `json:"file_data"`
 	FileURL   rawjson.Text  `json:"file_url"`
 	Filename  rawjson.Text  `json:"filename"`
@@ -42,16 +43,7 @@ func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		}
 		return err
 	}
-	if _, err := dec.ReadToken(); err != nil {
-		return err
-	}
-	for dec.PeekKind() != ']' {
-		if err := c.readPart(dec); err != nil {
-			return err
-		}
-	}
-	_, err := dec.ReadToken()
-	return err
+	return eachEntry(dec, c.readPart)
 }
 
 func (c *content) readPart(dec *jsontext.Decoder) error {
@@ -81,15 +73,26 @@ func (p *part) convert(raw rawjson.Value) conv.Part {
 	case p.ImageURL != nil:
 		return conv.Part{Kind: conv.ImagePart, Text: p.ImageURL.Text(), Detail: p.Detail.String()}
 	case string(p.Type) == "image" && p.Data != nil:
-		return conv.Part{Kind: conv.ImagePart, Text: slices.Concat(rawjson.Text("data:"), p.MimeType, rawjson.Text(";base64,"), p.Data)}
+		return conv.Part{Kind: conv.ImagePart, Text: dataURL(p.MimeType.String(), p.Data)}
+	case p.Audio.Kind() == '{':
+		audio := p.Audio.Object()
+		return conv.Part{Kind: conv.AudioPart, Text: dataURL("audio/"+audio.Get("format").Text().String(), audio.Get("data").Text())}
 	case p.AudioURL != nil:
 		return conv.Part{Kind: conv.AudioPart, Text: p.AudioURL}
 	case p.FileData != nil:
-		return conv.Part{Kind: conv.FilePart, Text: p.FileData, Detail: p.Filename.String()}
+		return conv.Part{Kind: conv.FilePart, Text: dataURL("application/pdf", p.FileData), Detail: p.Filename.String()}
 	case p.FileURL != nil:
 		return conv.Part{Kind: conv.FilePart, Text: p.FileURL, Detail: p.Filename.String()}
 	}
 	return conv.Say("[" + cmp.Or(p.Type.String(), "unknown") + " content] " + string(readable(raw)))
+}
+
+// dataURL makes base64 a data URL, unless it is one.
+func dataURL(mediaType string, data rawjson.Text) rawjson.Text {
+	if bytes.HasPrefix(data, []byte("data:")) {
+		return data
+	}
+	return slices.Concat(rawjson.Quote("data:"+mediaType+";base64,"), data)
 }
 
 // isCiphertext tells real encrypted content, one long base64 token, from the

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"slices"
 
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
@@ -68,6 +67,9 @@ func (r *reader) addItem(wire *item, raw rawjson.Value) error {
 		r.addSearches(it.State)
 	} else {
 		r.Items = append(r.Items, it)
+	}
+	if r.parts += len(it.Parts); r.parts+len(r.hoisted) > mostEntries {
+		return errCrowded
 	}
 	return nil
 }
@@ -153,8 +155,7 @@ func (w *item) asCompaction(it *conv.Item) {
 func (w *item) asOther(it *conv.Item) {
 	it.Kind, it.Parts = conv.OtherItem, []conv.Part{{Text: rawjson.Quote(readable(it.Raw))}}
 	if it.Type == "image_generation_call" && len(w.Result) == 1 && isCiphertext(w.Result[0].Text) {
-		url := slices.Concat(rawjson.Text("data:image/png;base64,"), w.Result[0].Text)
-		it.Parts = append(it.Parts, conv.Part{Kind: conv.ImagePart, Text: url})
+		it.Parts = append(it.Parts, conv.Part{Kind: conv.ImagePart, Text: dataURL("image/png", w.Result[0].Text)})
 	}
 }
 

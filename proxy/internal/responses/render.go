@@ -1,6 +1,8 @@
 package responses
 
 import (
+	"cmp"
+
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
 )
@@ -20,7 +22,7 @@ func (item *openItem) render(status string) rawjson.Value {
 	case openMessage:
 		b.String("type", "message").String("role", "assistant").String("status", status).OptionalString("phase", item.phase)
 		if b.Array("content"); len(item.text) > 0 {
-			textPart(&b, "", item.text)
+			TextPart(&b, "", item.text)
 		}
 		b.End()
 	case openReasoning:
@@ -54,8 +56,9 @@ func (item *openItem) renderCall(b *rawjson.Builder, status string) {
 	}
 }
 
-func textPart(b *rawjson.Builder, name string, text rawjson.Text) *rawjson.Builder {
-	return b.Typed(name, "output_text").Text("text", text).Array("annotations").End().End()
+// TextPart adds the text of an assistant's message.
+func TextPart(b *rawjson.Builder, name string, text ...rawjson.Text) *rawjson.Builder {
+	return b.Typed(name, "output_text").Text("text", text...).Array("annotations").End().End()
 }
 
 func summaryPart(b *rawjson.Builder, name string, text rawjson.Text) *rawjson.Builder {
@@ -89,7 +92,7 @@ func InputParts(b *rawjson.Builder, name string, parts []conv.Part) *rawjson.Bui
 	for _, part := range parts {
 		switch _, _, inline := part.DataURL(); {
 		case part.Kind == conv.ImagePart:
-			b.Typed("", "input_image").Text("image_url", part.Text).OptionalString("detail", part.Detail)
+			b.Typed("", "input_image").Text("image_url", part.Text).String("detail", cmp.Or(part.Detail, "auto"))
 		case part.Kind == conv.AudioPart:
 			b.Typed("", "input_audio").Text("audio_url", part.Text)
 		case part.Kind == conv.FilePart && inline:

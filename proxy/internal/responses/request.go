@@ -55,6 +55,7 @@ func explain(err error) string {
 type reader struct {
 	conv.Request
 	hoisted []conv.Tool
+	parts   int
 }
 
 func (r *reader) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
@@ -68,6 +69,9 @@ func (r *reader) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 			return r.readInput(dec)
 		case "tools":
 			return json.UnmarshalDecode(dec, (*toolList)(&r.Tools))
+		}
+		if len(r.Fields) == mostEntries {
+			return errCrowded
 		}
 		var value rawjson.Value
 		err := value.UnmarshalJSONFrom(dec)
@@ -83,22 +87,39 @@ func (r *reader) readInput(dec *jsontext.Decoder) error {
 		r.Items = append(r.Items, conv.UserSays(conv.Part{Text: text}))
 		return err
 	}
-	if token, err := dec.ReadToken(); err != nil || token.Kind() != '[' {
-		return cmp.Or(err, errors.New("input must be a string or a list of items"))
+	if dec.PeekKind() != '[' {
+		return cmp.Or(dec.SkipValue(), errors.New("input must be a string or a list of items"))
 	}
 	var wire item
 	r.Items = slices.Grow(r.Items, min(r.Size/2048, 4096))
-	for dec.PeekKind() != ']' {
+	return eachEntry(dec, func(dec *jsontext.Decoder) error {
 		wire = item{}
 		raw, err := rawjson.DecodeSpan(dec, &wire)
 		if err != nil {
 			return err
 		}
-		if err := r.addItem(&wire, raw); err != nil {
-			return err
-		}
-	}
+		return r.addItem(&wire, raw)
+	})
+}
+
+// mostEntries bounds a request's items, parts, tools and fields, as an entry of
+// three bytes takes a hundred times that in memory.
+const mostEntries = 250_000
+
+var errCrowded = errors.New("it has more than 250,000 items, content parts, tools or fields")
+
+// eachEntry calls read for each element of the array that comes next.
+func eachEntry(dec *jsontext.Decoder, read func(*jsontext.Decoder) error) error {
 	_, err := dec.ReadToken()
+	for entries := 0; err == nil && dec.PeekKind() != ']'; entries++ {
+		if entries == mostEntries {
+			return errCrowded
+		}
+		err = read(dec)
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
 	return err
 }
 

@@ -35,16 +35,23 @@ func (list *toolList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if dec.StackDepth() > maxToolDepth {
 		return errors.New("tool namespaces are nested too deeply")
 	}
-	if _, err := dec.ReadToken(); err != nil {
-		return err
-	}
-	for dec.PeekKind() != ']' {
-		if err := list.readTool(dec); err != nil {
-			return err
+	tools := 0
+	return eachEntry(dec, func(dec *jsontext.Decoder) error {
+		before := len(*list)
+		err := list.readTool(dec)
+		if tools += countTools((*list)[before:]); tools > mostEntries {
+			return errCrowded
 		}
+		return err
+	})
+}
+
+func countTools(tools []conv.Tool) int {
+	count := len(tools)
+	for i := range tools {
+		count += countTools(tools[i].Members)
 	}
-	_, err := dec.ReadToken()
-	return err
+	return count
 }
 
 func (list *toolList) readTool(dec *jsontext.Decoder) error {

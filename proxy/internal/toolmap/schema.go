@@ -10,8 +10,6 @@ import (
 
 const emptySchema = `{"type":"object","properties":{}}`
 
-var unions = []string{"anyOf", "oneOf", "allOf"}
-
 // fitSchema makes a tool's parameters acceptable to a gateway, and reports
 // whether Codex had marked any as encrypted. Most pass through untouched.
 func fitSchema(schema rawjson.Value, quirks *profile.Profile) (fitted rawjson.Value, encrypted bool) {
@@ -33,49 +31,6 @@ func fitSchema(schema rawjson.Value, quirks *profile.Profile) (fitted rawjson.Va
 		return schema, encrypted
 	}
 	return objectRoot(schema.Object()).Value(), encrypted
-}
-
-// objectRoot gives a schema the plain object root that OpenAI and Anthropic demand.
-// A union's branches become optional properties; Codex still checks each call.
-func objectRoot(root rawjson.Object) rawjson.Object {
-	properties, required := root.Get("properties").Object(), root.Get("required").Array()
-	for _, union := range unions {
-		for _, branch := range root.Get(union).Array() {
-			members := resolve(root, branch.Object())
-			for _, property := range members.Get("properties").Object() {
-				properties.Set(property.Name, either(properties.Get(property.Name), property.Value))
-			}
-			if union == "allOf" {
-				required = append(required, members.Get("required").Array()...)
-				root.Set("required", rawjson.ArrayOf(required))
-			}
-		}
-	}
-	root.Delete(unions...)
-	root.Set("type", rawjson.Value(`"object"`))
-	root.Set("properties", properties.Value())
-	return root
-}
-
-// resolve follows a reference to one of the root's own definitions.
-func resolve(root, node rawjson.Object) rawjson.Object {
-	for _, holder := range []string{"$defs", "definitions"} {
-		if name, found := bytes.CutPrefix(node.Get("$ref").Text(), []byte("#/"+holder+"/")); found {
-			return root.Get(holder).Object().Get(string(name)).Object()
-		}
-	}
-	return node
-}
-
-func either(first, second rawjson.Value) rawjson.Value {
-	if first == nil || bytes.Equal(first, second) {
-		return second
-	}
-	branches := []rawjson.Value{first}
-	if object := first.Object(); len(object) == 1 && object.Get("anyOf") != nil {
-		branches = object.Get("anyOf").Array()
-	}
-	return rawjson.Object{{Name: "anyOf", Value: rawjson.ArrayOf(append(branches, second))}}.Value()
 }
 
 // spellOutType rewrites a node for validators that want exactly one source of its type.
