@@ -58,7 +58,7 @@ func (a *App) Discover(ctx context.Context, name string) error {
 func (a *App) discoverBriefly(ctx context.Context, g *settings.Gateway) (notes Notes) {
 	ctx, cancel := context.WithTimeout(ctx, brieflyAsk)
 	defer cancel()
-	if _, err := a.discover(ctx, g); err != nil {
+	if _, err := a.discover(ctx, g); err != nil && !errors.Is(err, context.Canceled) {
 		notes.add("Saved, but %v.", err)
 	}
 	return notes

@@ -31,7 +31,7 @@ func (a *App) AddGateway(ctx context.Context, g settings.Gateway, secrets Secret
 		return nil, err
 	}
 	if preset := g.FindPreset(); preset != nil && !preset.Local && !g.HasKey() && len(g.SecretHeaders) == 0 {
-		notes.add("%s needs a key. Get one at %s, then run `%s`.", preset.Name, preset.KeyPage, gatewayHolder(&g).remedy)
+		notes.add("%s needs a key. Get one at %s, then give it in the window or with `%s`.", preset.Name, preset.KeyPage, gatewayHolder(&g).remedy)
 	}
 	return append(notes, a.discoverBriefly(ctx, &g)...), nil
 }
@@ -167,7 +167,7 @@ func (a *App) RemoveGateway(ctx context.Context, name string) (Notes, error) {
 	}
 	a.moveData(name, "")
 	if orphaned {
-		notes.add("No gateway is active now. Choose one in the tray or with `patchbay use GATEWAY`.")
+		notes.add("No gateway is active now. Choose one in the window or with `patchbay use GATEWAY`.")
 	}
 	return notes, nil
 }

@@ -80,7 +80,7 @@ func (s *Service) refresh(ctx context.Context) {
 func (s *Service) findModel(ctx context.Context) (err error) {
 	if g := s.Current().Settings.ActiveGateway(); g != nil {
 		if _, err = s.discover(ctx, g); err != nil {
-			err = fmt.Errorf("%w (`patchbay use %s` names one)", err, g.Slug("MODEL"))
+			err = fmt.Errorf("%w. You can name a model in the window or with `patchbay use %s`", err, g.Slug("MODEL"))
 		}
 	}
 	if s.reload(); s.Current().Catalog.Active() != nil {

@@ -68,10 +68,10 @@ func (a *App) searchAdvice(ctx context.Context, s *settings.Search) (notes Notes
 	case s.Provider == "":
 	case s.Provider == "searxng":
 		if s.URL == "" {
-			notes.add("SearXNG needs its address: `patchbay set search.url URL`.")
+			notes.add("SearXNG needs its address; give it in the window or with `patchbay set search.url URL`.")
 		}
 	case !s.HasKey():
-		notes.add("This service needs a key: `patchbay set search.key`.")
+		notes.add("This service needs a key; give it in the window or with `patchbay set search.key`.")
 	case s.KeyEnv != "":
 		if err := searchHolder(s).checkVariable(); err != nil {
 			notes.add("Saved, but %v.", err)

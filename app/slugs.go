@@ -69,7 +69,7 @@ func (s *State) vetUnlisted(g *settings.Gateway, id string) (notes Notes, err er
 	case withoutDigits(near.ID) == withoutDigits(id): // another version or size is no slip
 		notes.add("The nearest that it lists is %s.", near.Slug)
 	default:
-		return nil, fmt.Errorf("%s does not list %q; did you mean %s? If not, add it first with `patchbay model add`", g.Name, id, near.Slug)
+		return nil, fmt.Errorf("%s does not list %q; did you mean %s? If not, add it first in the window or with `patchbay model add`", g.Name, id, near.Slug)
 	}
 	return notes, nil
 }

@@ -146,7 +146,7 @@ func Probe(ctx context.Context) error {
 	return nil
 }
 
-const useVariable = "or keep the key in an environment variable and name it with --key-env"
+const useVariable = "or keep the key in an environment variable, and name that under Key variable or with --key-env"
 
 func explain(err error) error {
 	switch {

@@ -111,7 +111,7 @@ func (s *Settings) Gateway(name string) (*Gateway, error) {
 		return g, nil
 	}
 	if len(s.Gateways) == 0 {
-		return nil, fmt.Errorf("no gateway is named %q; add one with `patchbay gateway add`", name)
+		return nil, fmt.Errorf("no gateway is named %q; add one in the window or with `patchbay gateway add`", name)
 	}
 	var names []string
 	for _, g := range s.Gateways {

@@ -24,6 +24,8 @@ const (
 	mostModels       = 20_000
 )
 
+const refusedKey = "refused the key"
+
 // DiscoveryError says why a gateway gave no list. Its message holds no secret.
 type DiscoveryError struct {
 	// Fault is BadKey if the key is refused or cannot be used, Refused if the
@@ -50,6 +52,9 @@ func Discover(ctx context.Context, g *gateway.Gateway) (*Listing, error) {
 		}
 	}
 	message := cleanText(g.Redact(ctx, err.Message))
+	if strings.HasPrefix(message, refusedKey) {
+		return nil, &DiscoveryError{err.Fault, fmt.Sprintf("gateway %s %.300s", g.Name, message)}
+	}
 	return nil, &DiscoveryError{err.Fault, fmt.Sprintf("cannot list the models of %s: %.300s", g.Name, message)}
 }
 
@@ -160,7 +165,7 @@ func statusError(status int, body []byte) *DiscoveryError {
 	switch {
 	// Gemini and xAI refuse a key with 400.
 	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusBadRequest && strings.Contains(strings.ToLower(said), "api key"):
-		return &DiscoveryError{record.BadKey, "it refused the key (" + said + ")"}
+		return &DiscoveryError{record.BadKey, refusedKey + " (" + said + ")"}
 	case status == http.StatusPaymentRequired:
 		return &DiscoveryError{record.Quota, said}
 	case status == http.StatusTooManyRequests:
