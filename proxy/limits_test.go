@@ -56,13 +56,20 @@ func TestEndlessAnswersAreStopped(t *testing.T) {
 	for text, limit := range map[string]string{
 		chatEvent(`{"content":"` + megabyte + `"}`):                                 "32 MiB",
 		chatEvent(`{"reasoning_details":[{"data":"` + megabyte + `"}]}`):            "32 MiB",
-		chatEvent(`{"tool_calls":[{"function":{"name":"n__f","arguments":"{}"}}]}`): "10000 items",
+		chatEvent(`{"tool_calls":[{"function":{"name":"n__f","arguments":"{}"}}]}`): "10,000 items",
 		"data: " + megabyte: "64 MiB",
 	} {
 		got := benches()[0].play(&endless{text: text})
 		if ending := got[strings.LastIndex(got, `"error"`):]; !strings.Contains(ending, limit) {
 			t.Errorf("%.60s: %.500s", text, ending)
 		}
+	}
+}
+
+func TestWholeReplyHasTheSameLimit(t *testing.T) {
+	got := benches()[0].play(strings.NewReader(`{"choices":[{"message":{"content":"` + strings.Repeat("x", maxAnswer) + `"}}]}`))
+	if !strings.Contains(got, "32 MiB") {
+		t.Errorf("%.500s", got)
 	}
 }
 

@@ -1,10 +1,8 @@
 package proxy
 
 import (
-	"context"
 	"errors"
 	"io"
-	"sync/atomic"
 	"time"
 
 	"patchbay/proxy/internal/conv"
@@ -20,39 +18,7 @@ const (
 	// maxSilence bounds the bytes of messages that give no output, but may leave
 	// state in a decoder. A Responses stream repeats its text in three of them.
 	maxSilence = 4 * maxAnswer
-	// lastWait is how long a gateway that has finished or refused gets to send the rest.
-	lastWait = 3 * time.Second
 )
-
-var errStalled = errors.New("stalled")
-
-// watchdog cancels a request that makes no progress. Keep-alives are not progress.
-type watchdog struct {
-	timer *time.Timer
-	limit time.Duration
-	// fired is kept because HTTP/2 does not report why a read was cancelled.
-	fired atomic.Bool
-}
-
-func newWatchdog(limit time.Duration, cancel context.CancelCauseFunc) *watchdog {
-	w := &watchdog{limit: limit}
-	w.timer = time.AfterFunc(limit, func() {
-		w.fired.Store(true)
-		cancel(errStalled)
-	})
-	return w
-}
-
-func (w *watchdog) feed() { w.timer.Reset(w.limit) }
-func (w *watchdog) stop() { w.timer.Stop() }
-
-// hurry shortens the wait, once all that matters has come.
-func (w *watchdog) hurry() {
-	if w.limit > lastWait {
-		w.limit = lastWait
-		w.feed()
-	}
-}
 
 // pump carries one reply from the gateway's body to the writer.
 type pump struct {
@@ -63,7 +29,8 @@ type pump struct {
 	next    conv.Sink
 	calls   *toolmap.Calls
 
-	size, silence int  // bytes
+	size, silence int // bytes
+	items         int
 	understood    bool // some message was in the wire's format
 	advanced      bool // there has been output since the last read
 	lingered      bool // the gateway finished its answer but not its stream
@@ -119,32 +86,36 @@ func (p *pump) Read(buffer []byte) (int, error) {
 }
 
 func (p *pump) decode(data []byte) (bool, error) {
-	switch {
-	case p.size > maxAnswer || p.silence > maxSilence:
-		return false, conv.Errorf(record.Refused, "its answer passed the limit of 32 MiB")
-	case len(p.answer.Output())+p.calls.Held() > maxItems:
-		return false, conv.Errorf(record.Refused, "its answer passed the limit of %d items", maxItems)
-	}
 	before := p.size
 	over, err := p.decoder.Decode(data)
-	if p.size == before {
+	if p.size == before && !over {
 		p.silence += len(data)
 	}
 	if failure, known := errors.AsType[*conv.Error](err); known && p.understood {
 		failure.Garbled = false // the endpoint is there; it is the stream that broke
 	}
 	p.understood = true
+	switch {
+	case p.size > maxAnswer || p.silence > maxSilence:
+		return false, conv.Errorf(record.Refused, "its answer passed the limit of 32 MiB")
+	case p.items > maxItems:
+		return false, conv.Errorf(record.Refused, "its answer passed the limit of 10,000 items")
+	}
 	return over, err
 }
 
 func (p *pump) emit(event conv.Event) {
-	p.next(event)
 	if event.Kind == conv.Relayed && !event.IsOutput() {
+		p.next(event)
 		return
 	}
 	// An event costs something even when it is empty, and a relayed one is mostly framing.
 	p.size += 1 + len(event.Text) + len(event.State.Data) + len(event.Call.Extra) + len(event.Item) + len(event.Raw)/16
-	p.advanced = true
+	if p.size > maxAnswer || p.items > maxItems {
+		return // decode fails the answer
+	}
+	p.next(event)
+	p.items, p.advanced = len(p.answer.Output())+p.calls.Held(), true
 	if p.record.FirstToken == 0 {
 		p.record.FirstToken = time.Since(p.record.Start)
 		p.publish()

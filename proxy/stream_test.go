@@ -95,9 +95,10 @@ func TestStreamSplitAtAnyByteGivesTheSameAnswer(t *testing.T) {
 		// A read ends after every byte, and the framing is as sloppy as relays make it.
 		for name, body := range map[string][]byte{
 			"as sent": recorded, "CRLF": bytes.ReplaceAll(recorded, []byte("\n"), []byte("\r\n")),
-			"no space": bytes.ReplaceAll(recorded, []byte("data: "), []byte("data:")),
-			"no gaps":  bytes.ReplaceAll(recorded, []byte("\n\n"), []byte("\n")),
-			"no end":   bytes.TrimSpace(recorded), "BOM and comment": append([]byte("\ufeff: hello\n\n"), recorded...),
+			"no space":   bytes.ReplaceAll(recorded, []byte("data: "), []byte("data:")),
+			"no gaps":    bytes.ReplaceAll(recorded, []byte("\n\n"), []byte("\n")),
+			"many lines": bytes.ReplaceAll(recorded, []byte(`},"`), []byte("}\ndata: ,\"")),
+			"no end":     bytes.TrimSpace(recorded), "BOM and comment": append([]byte("\ufeff: hello\n\n"), recorded...),
 		} {
 			if got := answer(iotest.OneByteReader(bytes.NewReader(body))); got != want {
 				t.Errorf("%v, %s:\n%s\nwant\n%s", b, name, got, want)

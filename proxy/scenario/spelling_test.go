@@ -84,3 +84,9 @@ func TestImageLimitLeavesAResultItsOtherImages(t *testing.T) {
 	r.complete(thread(function("shell"), call("a", "{}"), `{"type":"function_call_output","call_id":"a","output":[`+image+","+image+`]}`))
 	wantEqual(t, "images", len(r.gateway.Last().Images()), 1)
 }
+
+func TestAnthropicSchemaKeepsOnlyWhatItsCompilerTakes(t *testing.T) {
+	const schema = `{"type":"object","properties":{"a":{"oneOf":[{"format":"uuid"},{"format":"path","minLength":1}]}}}`
+	sent := sentFor(t, anthropicWire, asking("hi").with(`"text":{"format":{"type":"json_schema","name":"v","schema":`+schema+`}}`))
+	wantIn(t, "schema", sent, `{"anyOf":[{"format":"uuid"},{"description":" (minLength: 1) (format: \"path\")"}]}},"additionalProperties":false`)
+}

@@ -1,8 +1,10 @@
 package scenario
 
 import (
+	"context"
 	"fmt"
 	"testing"
+	"time"
 
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/proxytest"
@@ -123,4 +125,23 @@ func TestVisionModelThatIsDownIsNotAskedForEveryImage(t *testing.T) {
 	if asked := len(eyes.Requests()); asked == 0 || asked > 4 {
 		t.Errorf("the vision model was asked %d times", asked)
 	}
+}
+
+func TestDescriptionOutlivesTheRequestThatBeganIt(t *testing.T) {
+	asked := make(chan struct{}, 2)
+	replies := proxytest.InOrder(proxytest.Reply{Break: proxytest.Stall}, proxytest.Reply{Text: "A red square."})
+	r, eyes := chatWire.playing(t, proxytest.Reply{Text: "ok"}), &proxytest.Gateway{Script: func(in *proxytest.Request) proxytest.Reply {
+		defer func() { asked <- struct{}{} }()
+		return replies(in)
+	}}
+	r.edit(catalog.Edits{"input_modalities": "text"}, chatWire.start(t, "eyes", eyes))
+	r.config.VisionModel = "eyes/coder"
+	req := thread(function("shell"), call("a", "{}"), imageResult("a"))
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	go func() { _, _ = r.post(ctx, "/responses", req) }()
+	<-asked
+	time.AfterFunc(50*time.Millisecond, hangUp) // by when the second request is waiting for the same description
+	r.complete(req)
+	wantIn(t, "result", r.gateway.Last().Results()[0], "A red square.")
 }

@@ -173,22 +173,3 @@ func lacksThinking(turns []conv.Turn) bool {
 	}
 	return inLoop
 }
-
-// strictSchema fits a schema to Anthropic's grammar compiler, which wants closed
-// objects and takes no bounds. Those move to the description, for the model to read.
-func strictSchema(schema rawjson.Value) rawjson.Value {
-	return rawjson.EditSchema(schema, func(node *rawjson.Object, _ bool) {
-		if node.Get("properties") != nil || string(node.Get("type")) == `"object"` {
-			node.Set("additionalProperties", rawjson.Value("false"))
-		}
-		for _, bound := range []string{
-			"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf",
-			"minLength", "maxLength", "minItems", "maxItems", "uniqueItems",
-		} {
-			if value := node.Get(bound); value != nil {
-				node.Set("description", slices.Concat(node.Get("description").Text(), rawjson.Quote(" ("+bound+": "+string(value)+")")).Value())
-				node.Delete(bound)
-			}
-		}
-	})
-}

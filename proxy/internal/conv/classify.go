@@ -46,7 +46,7 @@ func isQuota(e *Error, text string) bool {
 	case e.Status == http.StatusPaymentRequired, slices.Contains(quotaCodes, e.Code), Mentions(text, quotaWords...):
 		return true
 	case e.Status == http.StatusForbidden:
-		return Mentions(text, "credit", "balance", "billing", "quota", "usage limit")
+		return Mentions(text, "credit", "account balance", "billing", "quota", "usage limit")
 	}
 	// Gemini says this of its per-minute limits too.
 	return Mentions(text, "exceeded your current quota") && !Mentions(text, "retry in", "try again in")

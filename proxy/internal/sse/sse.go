@@ -10,13 +10,15 @@ import (
 
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
+	"patchbay/proxy/record"
 )
 
-// MaxMessage is the longest event, or whole JSON reply, in bytes.
-const MaxMessage = 64 << 20
+// maxMessage is the longest event, or whole JSON reply, in bytes.
+const maxMessage = 64 << 20
 
-// ErrTooLong reports a message past MaxMessage.
-var ErrTooLong = errors.New("an event is longer than 64 MiB")
+func errTooLong() error {
+	return conv.Errorf(record.Refused, "one of its events passed the limit of 64 MiB")
+}
 
 var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 32<<10) }}
 
@@ -54,12 +56,12 @@ func firstRune(reader *bufio.Reader) (rune, error) {
 }
 
 func whole(reader io.Reader, handle func([]byte) (bool, error)) error {
-	data, err := io.ReadAll(io.LimitReader(reader, MaxMessage+1))
+	data, err := io.ReadAll(io.LimitReader(reader, maxMessage+1))
 	if err != nil {
 		return err
 	}
-	if len(data) > MaxMessage {
-		return ErrTooLong
+	if len(data) > maxMessage {
+		return errTooLong()
 	}
 	_, err = handle(rawjson.Value(data).OneLine())
 	return err
@@ -78,8 +80,8 @@ func events(reader *bufio.Reader, handle func([]byte) (bool, error)) error {
 				return err
 			}
 		}
-		if e.add(line); len(e.data) > MaxMessage {
-			return ErrTooLong
+		if e.add(line); len(e.data) > maxMessage {
+			return errTooLong()
 		}
 		if readErr != nil {
 			_, err := e.dispatch(handle)
@@ -94,15 +96,17 @@ type event struct {
 	isError bool
 }
 
-// endsAt reports whether line is past the event's end. Some relays leave out the
-// empty line, but after a closing brace JSON can go on only with one of three signs.
+// endsAt reports whether line is past the event's end. Some relays leave out the empty line.
 func (e *event) endsAt(line []byte) bool {
-	if len(line) == 0 || len(e.data) == 0 || e.data[len(e.data)-1] != '}' {
+	if len(line) == 0 || !bytes.HasSuffix(e.data, []byte("}")) {
 		return len(line) == 0
 	}
-	more, isData := bytes.CutPrefix(line, []byte("data:"))
-	more = bytes.TrimSpace(more)
-	return !isData && bytes.HasPrefix(line, []byte("e")) || isData && len(more) > 0 && bytes.IndexByte([]byte(",}]"), more[0]) < 0
+	if more, isData := bytes.CutPrefix(line, []byte("data:")); isData {
+		// After a closing brace, JSON can go on with nothing else.
+		more = bytes.TrimSpace(more)
+		return len(more) > 0 && more[0] != ',' && more[0] != '}' && more[0] != ']'
+	}
+	return bytes.HasPrefix(line, []byte("event:")) || bytes.HasPrefix(line, []byte("error:"))
 }
 
 func (e *event) add(line []byte) {
@@ -137,8 +141,8 @@ func readLine(reader *bufio.Reader, long *[]byte) ([]byte, error) {
 	if errors.Is(err, bufio.ErrBufferFull) {
 		*long = append((*long)[:0], line...)
 		for errors.Is(err, bufio.ErrBufferFull) {
-			if len(*long) > MaxMessage {
-				return nil, ErrTooLong
+			if len(*long) > maxMessage {
+				return nil, errTooLong()
 			}
 			line, err = reader.ReadSlice('\n')
 			*long = append(*long, line...)
