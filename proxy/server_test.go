@@ -3,6 +3,7 @@ package proxy
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -171,4 +172,29 @@ func TestSilentlyCutPromptFails(t *testing.T) {
 	want(t, call(server, "POST /v1/responses", strings.NewReader(long)), 200, "completed")
 	config.Gateways["g"].Flags = profile.Flags{"truncates_silently": "true"}
 	want(t, call(server, "POST /v1/responses", strings.NewReader(long)), 400, "cuts prompts to 4096 tokens")
+}
+
+func TestRetryAfterInEachForm(t *testing.T) {
+	date := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
+	for _, header := range []http.Header{{"Retry-After": {"3600"}}, {"Retry-After-Ms": {"3600000"}}, {"Retry-After": {date}}} {
+		if got := retryAfter(header); got.Round(10*time.Minute) != time.Hour {
+			t.Errorf("%v: got %s", header, got)
+		}
+	}
+}
+
+func TestRefusalFramedAsAnEvent(t *testing.T) {
+	for _, frame := range []string{"", "data: ", "event: error\r\ndata: "} {
+		if got := refusal(&http.Response{StatusCode: 400}, strings.NewReader(frame+`{"message":"No."}`+"\n\n")); got.Message != "No." {
+			t.Errorf("%q: got %q", frame, got.Message)
+		}
+	}
+}
+
+func TestUnreadableKeyIsAKeyProblem(t *testing.T) {
+	server, config := testServer(t, &proxytest.Gateway{})
+	config.Gateways["g"].Secrets = func(context.Context) (gateway.Secrets, error) {
+		return gateway.Secrets{}, errors.New("the keychain is locked")
+	}
+	want(t, call(server, "POST /v1/responses", strings.NewReader(hello)), 401, "the keychain is locked")
 }
