@@ -48,13 +48,8 @@ func codexConfigureCommand(e *env) *cobra.Command {
 		if result.Backup != "" {
 			say(cmd, "The earlier file is saved as %s", result.Backup)
 		}
-		if result.Notice != "" {
-			say(cmd, "%s", result.Notice)
-		}
-		for _, hazard := range codex.Hazards() {
-			if hazard.Fatal {
-				remark(cmd, fmt.Sprintf("But %s. %s.", hazard.Summary, hazard.Fix))
-			}
+		for _, note := range result.Notes {
+			say(cmd, "%s", note)
 		}
 		return nil
 	})

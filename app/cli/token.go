@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"cmp"
+	"context"
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"patchbay/app/instance"
@@ -13,22 +17,33 @@ func tokenCommand(e *env) *cobra.Command {
 		Long: "Print the local token. Codex runs this with --start. The token lets a program use your gateways, but not read keys or change settings.",
 	}
 	start := cmd.Flags().Bool("start", false, "first start Patchbay if it is not running, and check that it is what listens")
+	address := cmd.Flags().String("address", "", "with --start, fail unless Patchbay listens on this `host:port`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		token, err := e.home.Token()
-		if err != nil {
-			return err
+		if err == nil && *start {
+			err = e.ensureProxy(cmd.Context(), *address, token)
 		}
-		if *start {
-			// A proxy that could not move to a new address stays at its old one, as does Codex.
-			info, _ := instance.Find(e.home)
-			if info.Address == "" || shim.Probe(cmd.Context(), info.Address, token) != nil {
-				if err := e.app.StartProxy(cmd.Context()); err != nil {
-					return err
-				}
-			}
+		if err == nil {
+			say(cmd, "%s", token)
 		}
-		say(cmd, "%s", token)
-		return nil
+		return err
 	}
 	return cmd
+}
+
+// ensureProxy returns nil once our proxy listens where the caller will send the
+// token: at expected or, if that is empty, anywhere.
+func (e *env) ensureProxy(ctx context.Context, expected, token string) error {
+	// A proxy that could not move to a new address stays at its old one, as does Codex.
+	info, _ := instance.Find(e.home)
+	if address := cmp.Or(expected, info.Address); address != "" && shim.Probe(ctx, address, token) == nil {
+		return nil
+	}
+	if err := e.app.StartProxy(ctx); err != nil {
+		return err
+	}
+	if s, _ := e.home.Current(); expected != "" && shim.Probe(ctx, expected, token) != nil {
+		return fmt.Errorf("the proxy has moved from %s to %s; restart Codex, and resume the thread, to follow it", expected, s.Listen)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package codexconfig
 
 import (
 	"errors"
+	"fmt"
 	"os"
 )
 
@@ -12,7 +13,9 @@ const oldThreadsNotice = "Your existing Codex threads stay with the provider the
 type Result struct {
 	Changed bool
 	Backup  string // the copy of the earlier config.toml, if one was made
-	Notice  string // for the user; only the first time
+	// Notes are sentences for the user: what becomes of old threads, the first
+	// time only, and whatever still keeps Codex from using Patchbay.
+	Notes []string
 }
 
 // Configure makes Patchbay Codex's provider. Doing so again changes nothing.
@@ -27,7 +30,7 @@ func (c Config) Configure() (result Result, err error) {
 	err = c.withRecord(func(r *record) error {
 		was, known := r.original(c)
 		if !known {
-			result.Notice = oldThreadsNotice
+			result.Notes = []string{oldThreadsNotice}
 		}
 		envChanged, err := rewrite(c.envPath(), func(env content) (content, error) {
 			was.NoEnv = was.NoEnv || !env.exists
@@ -50,6 +53,11 @@ func (c Config) Configure() (result Result, err error) {
 	})
 	if err != nil {
 		return Result{}, err
+	}
+	for _, hazard := range c.Hazards() {
+		if hazard.Fatal {
+			result.Notes = append(result.Notes, fmt.Sprintf("Codex cannot use Patchbay yet: %s. %s.", hazard.Summary, hazard.Fix))
+		}
 	}
 	return result, c.ClearModelCache()
 }

@@ -30,21 +30,21 @@ model_catalog_url = "http://127.0.0.1:8788/v1/models"
 
 [model_providers.patchbay.auth]
 command = "/usr/bin/patchbay"
-args = ["token", "--start", "--home", `+splice.Format(c.DataDir)+`]
+args = ["token", "--start", "--home", `+splice.Format(c.DataDir)+`, "--address", "127.0.0.1:8788"]
 timeout_ms = 10000
 refresh_interval_ms = 15000
 `)
 	wantFile(t, result.Backup, sample(t))
 	wantFile(t, cache, absent)
 	wantFile(t, login, "login")
-	if !result.Changed || !strings.Contains(result.Notice, "codex fork") {
+	if !result.Changed || !strings.Contains(strings.Join(result.Notes, " "), "codex fork") {
 		t.Errorf("result = %+v", result)
 	}
 	want := Status{Path: c.Path(), Configured: true, HasProvider: true, Provider: "Patchbay", Previous: "Azure Zürich"}
 	if diff := cmp.Diff(want, must(t, c.Status)); diff != "" {
 		t.Error(diff)
 	}
-	if again := must(t, c.Configure); again != (Result{}) {
+	if again := must(t, c.Configure); !cmp.Equal(again, Result{}) {
 		t.Errorf("second Configure = %+v", again)
 	}
 }

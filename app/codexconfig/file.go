@@ -54,6 +54,7 @@ func readFile(path string) (content, error) {
 // the file changes meanwhile, edit runs again on the new text.
 func rewrite(path string, edit func(content) (content, error)) (changed bool, err error) {
 	target := followLinks(path)
+	sweepDrafts(target)
 	for range writeAttempts {
 		var before, after content
 		if before, err = readFile(target); err != nil {
@@ -66,7 +67,8 @@ func rewrite(path string, edit func(content) (content, error)) (changed bool, er
 			afterWrite()
 			return true, nil
 		}
-		if !errors.Is(err, errEditedMeanwhile) && !isBusy(err) {
+		// The draft is gone if a Patchbay with another data folder has swept it.
+		if !errors.Is(err, errEditedMeanwhile) && !errors.Is(err, fs.ErrNotExist) && !isBusy(err) {
 			break
 		}
 		time.Sleep(retryPause)
@@ -139,12 +141,24 @@ func expect(path string, want content) error {
 	return err
 }
 
+func draftPrefix(path string) string { return "." + filepath.Base(path) + ".patchbay-" }
+
+// sweepDrafts removes what a killed process left beside path.
+func sweepDrafts(path string) {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix(path)) {
+			_ = os.Remove(filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
+}
+
 // writeDraft stores text beside path, with path's mode or else user-only.
 func writeDraft(path, text string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".patchbay-*")
+	file, err := os.CreateTemp(filepath.Dir(path), draftPrefix(path)+"*")
 	if err != nil {
 		return "", err
 	}

@@ -137,3 +137,12 @@ func TestSeveralPatchbaysAtOnce(t *testing.T) {
 	wantFile(t, c.Path(), sample(t))
 	wantFile(t, c.envPath(), absent)
 }
+
+func TestDraftOfAKilledProcessGoesAtTheNextStart(t *testing.T) {
+	c := setUp(t, sample(t))
+	must(t, c.Configure)
+	draft, err := writeDraft(c.Path(), "half a fi")
+	check(t, err)
+	check(t, c.Mend())
+	wantFile(t, draft, absent)
+}

@@ -46,13 +46,18 @@ func (c Config) configHazards(values splice.Table) (hazards []Hazard) {
 		{tableKey.With("requires_openai_auth"), true, true, "which Codex refuses beside an auth command"},
 		{tableKey.With("name"), "OpenAI", false, "so Codex uses features that only OpenAI has"},
 		{splice.Key{"features", "api_key_model_discovery"}, false, false, "so Codex does not fetch Patchbay's models"},
+		{splice.Key{"model_reasoning_effort"}, "none", false, "which turns thinking off; /model writes that for a model without reasoning levels"},
 		{splice.Key{"model_context_window"}, nil, false, "which overrides the context window of every model"},
 		{splice.Key{"model_auto_compact_token_limit"}, nil, false, "which overrides when every model's thread is compacted"},
 	}
 	for _, rule := range rules {
 		if value := values.Get(rule.key); value != nil && (rule.only == nil || value == rule.only) {
+			setting := rule.key.String()
+			if rule.only != nil {
+				setting += fmt.Sprintf(" = %#v", rule.only)
+			}
 			hazards = append(hazards, Hazard{
-				Summary: fmt.Sprintf("config.toml sets %s, %s", rule.key, rule.effect),
+				Summary: fmt.Sprintf("config.toml sets %s, %s", setting, rule.effect),
 				Fix:     fmt.Sprintf("Remove %s from %s", rule.key, c.Path()),
 				Fatal:   rule.fatal,
 			})

@@ -16,13 +16,14 @@ func TestHazards(t *testing.T) {
 		spoil func(*testing.T, Config)
 		fatal bool
 	}{
-		"sets profile":            {sets(splice.Key{"profile"}, "'work'"), true},
-		"env_key":                 {sets(tableKey.With("env_key"), "'KEY'"), true},
-		"only OpenAI has":         {sets(tableKey.With("name"), "'OpenAI'"), false},
-		"api_key_model_discovery": {sets(splice.Key{"features", "api_key_model_discovery"}, "false"), false},
-		"model_context_window":    {sets(splice.Key{"model_context_window"}, "1000"), false},
-		"model_catalog_json":      {sets(catalogKey, "'x.json'"), false},
-		"names no model":          {sets(modelKey, "'gpt-5.5'"), false},
+		"sets profile":                    {sets(splice.Key{"profile"}, "'work'"), true},
+		"env_key":                         {sets(tableKey.With("env_key"), "'KEY'"), true},
+		"only OpenAI has":                 {sets(tableKey.With("name"), "'OpenAI'"), false},
+		"api_key_model_discovery":         {sets(splice.Key{"features", "api_key_model_discovery"}, "false"), false},
+		"model_context_window":            {sets(splice.Key{"model_context_window"}, "1000"), false},
+		`model_reasoning_effort = "none"`: {sets(splice.Key{"model_reasoning_effort"}, "'none'"), false},
+		"model_catalog_json":              {sets(catalogKey, "'x.json'"), false},
+		"names no model":                  {sets(modelKey, "'gpt-5.5'"), false},
 		"NO_PROXY": {spoil: func(t *testing.T, c Config) {
 			put(t, c.envPath(), get(t, c.envPath())+"NO_PROXY=corp.test\n")
 		}},
@@ -43,7 +44,9 @@ func TestHazards(t *testing.T) {
 			if len(hazards) != 1 || !strings.Contains(hazards[0].Summary, want) || hazards[0].Fatal != test.fatal || hazards[0].Fix == "" {
 				t.Fatalf("hazards = %+v", hazards)
 			}
-			must(t, c.Configure)
+			if notes := must(t, c.Configure).Notes; (len(notes) > 0) != test.fatal {
+				t.Errorf("Configure says %q", notes)
+			}
 			if cured := c.Hazards() == nil; cured != hazards[0].Reconfigure {
 				t.Errorf("cured by Configure: %v, promised: %v", cured, hazards[0].Reconfigure)
 			}

@@ -46,7 +46,8 @@ func (c Config) provider() []setting {
 		{key: tableKey.With("model_catalog_url"), value: base + "/models"},
 		{key: commandKey, value: c.Binary},
 		// Codex may run without our environment, so the home is spelled out.
-		{key: tableKey.With("auth", "args"), value: []any{"token", "--start", "--home", c.DataDir}},
+		// The address is too, since a running Codex keeps the one that it has read.
+		{key: tableKey.With("auth", "args"), value: []any{"token", "--start", "--home", c.DataDir, "--address", c.Address}},
 		{key: tableKey.With("auth", "timeout_ms"), value: ShimTimeout.Milliseconds(), isDefault: true},
 		{key: tableKey.With("auth", "refresh_interval_ms"), value: shimRefresh.Milliseconds(), isDefault: true},
 	}

@@ -102,7 +102,7 @@ func (e examination) setupFindings(codex codexconfig.Config, status codexconfig.
 	if status.Pinned != "" {
 		pinned := configFinding(Warning,
 			fmt.Sprintf("Codex is pinned to %s by /model, so it does not follow the active model", status.Pinned),
-			"Follow the active model again; `patchbay use` does that too",
+			"Choose the active model again in the window or with `patchbay use`",
 			func(context.Context) error {
 				_, err := codex.Unpin()
 				return err

@@ -28,7 +28,7 @@ func (e examination) keychain(ctx context.Context) []Finding {
 		return passed(check, "Available")
 	}
 	return []Finding{{Check: check, Level: problemIf(used), Summary: err.Error(),
-		Fix: "Unlock or install a keychain, or take each key from a variable with `--key-env`"}}
+		Fix: "Unlock or install a keychain, or name a variable for each key, under Key variable or with --key-env"}}
 }
 
 func (e examination) gateways(ctx context.Context) []Finding {
@@ -73,13 +73,13 @@ func (e examination) gateway(ctx context.Context, g *settings.Gateway) []Finding
 func remedy(fault record.Fault) string {
 	switch fault {
 	case record.BadKey:
-		return "Give the key again, in the window or with `patchbay gateway edit`"
+		return "Give the key again in the window or with `patchbay gateway edit`"
 	case record.Quota:
 		return "Add credit at the gateway"
 	case record.RateLimit:
 		return "Wait a minute and check again"
 	case record.Refused:
-		return "Check the gateway's URL, or name a model yourself with `patchbay use GATEWAY/MODEL`"
+		return "Check the gateway's URL, or add a model by hand in the window or with `patchbay model add`"
 	default:
 		return "Check that the gateway is up, and that its URL and proxy setting are right"
 	}

@@ -62,7 +62,7 @@ func (e examination) proxy(ctx context.Context) []Finding {
 			Fix:     "Quit Patchbay and open it again"}}
 	}
 	return []Finding{{Check: check, Level: Warning, Summary: "Not running; " + address + " is free",
-		Fix: "Open Patchbay or run `patchbay serve`. A configured Codex starts it by itself", Apply: e.app.StartProxy, Optional: true}}
+		Fix: "Start it in the window or with `patchbay serve`. A configured Codex starts it by itself", Apply: e.app.StartProxy, Optional: true}}
 }
 
 func tryListening(address string) error {
@@ -85,5 +85,5 @@ func (e examination) moveToFreePort(ctx context.Context) error {
 			return err
 		}
 	}
-	return fmt.Errorf("no port above %d is free; choose one with `patchbay set listen`", taken)
+	return fmt.Errorf("no port above %d is free; choose one in the window or with `patchbay set listen`", taken)
 }

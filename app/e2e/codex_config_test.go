@@ -188,6 +188,31 @@ func TestTakenPortIsRefusedAndCodexFollowsToAnother(t *testing.T) {
 	}
 }
 
+func TestAddressEditedByHandWhileStopped(t *testing.T) {
+	h, _ := stoppedHome(t)
+	c := h.configureCodex(currentCodex)
+	old, file := h.address, filepath.Join(h.data, "settings.toml")
+	text, err := os.ReadFile(file)
+	check(t, err)
+	h.address = freeAddress(t)
+	check(t, os.WriteFile(file, []byte(strings.Replace(string(text), old, h.address, 1)), 0o600))
+
+	// This run has read the old address before the shim can mend it.
+	listener, err := net.Listen("tcp", old)
+	check(t, err)
+	newcomer := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			t.Errorf("the token went to the old address, with %s", r.URL.Path)
+		}
+		http.Error(w, "not Patchbay", http.StatusBadRequest)
+	})}}
+	newcomer.Start()
+	defer newcomer.Close()
+	first := c.attempt("Hello")
+	wantIn(t, "Codex's output", first.stdout+first.stderr, "restart Codex")
+	wantAnswer(t, c.exec("Hello"), "ready")
+}
+
 func TestMovedProgramMendsTheConfigAndUninstallUndoesIt(t *testing.T) {
 	h, _ := stoppedHome(t)
 	h.configureCodex(currentCodex)

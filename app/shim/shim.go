@@ -35,7 +35,7 @@ func (p Patchbay) Ensure(ctx context.Context) error {
 		err = p.start(ctx)
 	}
 	if errors.Is(err, ErrForeign) {
-		return fmt.Errorf("%w; stop it, or run `patchbay doctor --fix` to move to a free port", err)
+		return fmt.Errorf("%w; stop it, or move Patchbay to a free port in the window or with `patchbay doctor --fix`", err)
 	}
 	return err
 }

@@ -1,41 +1,60 @@
 package tray
 
-import "strings"
+import (
+	"context"
+	"strings"
 
-// report tells the user of a click that failed, or that has something to add.
-func (t *tray) report(failure string, err error, success string, notes ...string) {
-	if err != nil {
-		t.notify(failure, err.Error())
-	} else if note := strings.Join(notes, " "); note != "" {
-		t.notify(success, note)
-	}
+	"patchbay/app"
+)
+
+// act runs a change after all earlier ones, and tells the user if it fails or
+// has something to add. The menu does not wait: another process may hold the
+// settings for as long as a keychain prompt is open.
+func (t *tray) act(failure, success string, change func() (app.Notes, error)) {
+	earlier, finished := t.acting, make(chan struct{})
+	t.acting = finished
+	go func() {
+		defer close(finished)
+		if earlier != nil {
+			<-earlier
+		}
+		if notes, err := change(); err != nil {
+			t.notify(failure, err.Error())
+		} else if note := strings.Join(notes, " "); note != "" {
+			t.notify(success, note)
+		}
+	}()
 }
 
 func (t *tray) use(target string) {
-	notes, err := t.service.Use(t.ctx, target)
-	t.report("Could not switch to "+target, err, "Switched to "+target, notes...)
+	t.act("Could not switch to "+target, "Switched to "+target, func() (app.Notes, error) {
+		return t.service.Use(context.WithoutCancel(t.ctx), target)
+	})
 }
 
 func (t *tray) configureCodex() {
-	var notice string
-	codex, err := t.service.Codex()
-	if err == nil {
-		result, failure := codex.Configure()
-		notice, err = result.Notice, failure
-	}
-	t.report("Could not configure Codex", err, "Codex now uses Patchbay", notice)
+	t.act("Could not configure Codex", "Codex now uses Patchbay", func() (app.Notes, error) {
+		codex, err := t.service.Codex()
+		if err != nil {
+			return nil, err
+		}
+		result, err := codex.Configure()
+		return result.Notes, err
+	})
 }
 
 func (t *tray) restoreCodex() {
-	codex, err := t.service.Codex()
-	if err == nil {
-		_, err = codex.Restore()
-	}
-	t.report("Could not switch Codex back", err, "")
+	t.act("Could not switch Codex back", "", func() (app.Notes, error) {
+		codex, err := t.service.Codex()
+		if err == nil {
+			_, err = codex.Restore()
+		}
+		return nil, err
+	})
 }
 
 func (t *tray) setLogin(on bool) {
-	t.report("Could not change the login item", t.service.SetStartAtLogin(on), "")
+	t.act("Could not change the login item", "", func() (app.Notes, error) { return nil, t.service.SetStartAtLogin(on) })
 }
 
 // leave quits as soon as no request is running, which is usually at once.

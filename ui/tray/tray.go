@@ -34,7 +34,8 @@ type tray struct {
 	menu    menu
 	shown   view
 	alarms  alarms
-	leaving bool // quit once no request is running
+	acting  chan struct{} // closes when the latest change is over; nil if there is none
+	leaving bool          // quit once no request is running
 }
 
 // Run shows the icon until the user quits or ctx ends. It must be called on the
@@ -50,6 +51,7 @@ func Run(ctx context.Context, service *app.Service, background bool) error {
 		t.openWindow()
 	}
 	systray.Run(func() {
+		onReopen(t.openWindow)
 		t.draw()
 		go t.follow()
 	}, nil)
@@ -69,9 +71,14 @@ func (t *tray) follow() {
 			continue
 		case clicked := <-t.menu.clicks:
 			clicked.press()
+		case <-t.acting:
+			t.acting = nil
 		case <-systray.TrayOpenedCh:
 		case <-t.ctx.Done():
 			_ = solo.Ask(string(t.service.Home), solo.Close) // fails only if no window ever opened
+			if t.acting != nil {
+				<-t.acting
+			}
 			return
 		}
 		t.draw()

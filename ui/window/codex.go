@@ -12,33 +12,29 @@ import (
 )
 
 // codexChange makes a change of an operation on Codex's configuration.
-func (w *window) codexChange(operation func(codexconfig.Config) (note string, err error)) change {
+func (w *window) codexChange(operation func(codexconfig.Config) (app.Notes, error)) change {
 	return func(context.Context) (app.Notes, error) {
 		codex, err := w.app.Codex()
 		if err != nil {
 			return nil, err
 		}
-		note, err := operation(codex)
-		if note == "" {
-			return nil, err
-		}
-		return app.Notes{note}, err
+		return operation(codex)
 	}
 }
 
 func (w *window) configureCodex() {
-	w.act("Codex now uses Patchbay", w.codexChange(func(c codexconfig.Config) (string, error) {
+	w.act("Codex now uses Patchbay", w.codexChange(func(c codexconfig.Config) (app.Notes, error) {
 		result, err := c.Configure()
-		return result.Notice, err
+		return result.Notes, err
 	}))
 }
 
 func (w *window) previousProvider() string { return cmp.Or(w.codex.Previous, "its own provider") }
 
 func (w *window) restoreCodex() {
-	w.act("Codex is back on "+w.previousProvider(), w.codexChange(func(c codexconfig.Config) (string, error) {
+	w.act("Codex is back on "+w.previousProvider(), w.codexChange(func(c codexconfig.Config) (app.Notes, error) {
 		_, err := c.Restore()
-		return "", err
+		return nil, err
 	}))
 }
 
@@ -46,9 +42,9 @@ func (w *window) purgeCodex() {
 	w.confirm("Remove Patchbay from Codex?",
 		"Codex goes back to "+w.previousProvider()+", and every trace of Patchbay leaves its configuration. "+
 			"Threads that were started through Patchbay will not open until you configure Codex again.", "Remove", func() {
-			w.act("Removed from Codex", w.codexChange(func(c codexconfig.Config) (string, error) {
+			w.act("Removed from Codex", w.codexChange(func(c codexconfig.Config) (app.Notes, error) {
 				_, err := c.Purge()
-				return "", err
+				return nil, err
 			}))
 		})
 }

@@ -1,0 +1,33 @@
+package tray
+
+import (
+	"context"
+	"testing"
+
+	"patchbay/app"
+	"patchbay/app/settings"
+	"patchbay/proxy/proxytest"
+)
+
+func TestClicksDoNotWaitForTheSettingsAndKeepTheirOrder(t *testing.T) {
+	t.Setenv("CODEX_HOME", t.TempDir())
+	install := app.New(settings.Home(t.TempDir()))
+	names := []string{"one", "two", "three"}
+	for _, name := range names {
+		g := settings.Gateway{Name: name, URL: proxytest.Start(t, &proxytest.Gateway{}).URL}
+		if _, err := install.AddGateway(t.Context(), g, app.Secrets{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	menu := &tray{ctx: context.Background(), service: &app.Service{App: install}}
+	err := install.Home.Update(func(*settings.Settings) error {
+		for _, name := range names {
+			menu.use(name)
+		}
+		return nil
+	})
+	<-menu.acting
+	if active := install.State().Settings.Active; err != nil || active != "three" {
+		t.Errorf("active %q, error %v", active, err)
+	}
+}
