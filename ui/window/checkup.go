@@ -33,9 +33,9 @@ func (c *checkup) update() {
 	if !c.heard {
 		return
 	}
-	facts := fmt.Sprint(c.live.Status.Address, c.state.Settings.Listen, c.state.SettingsErr, c.codex, c.codexErr)
+	facts := fmt.Sprint(c.live.Status.Address, c.state.Settings.Listen, c.state.SettingsErr, c.codex, c.codexErr, c.state.Settings.ActiveGateway() == nil)
 	for _, g := range c.state.Settings.Gateways {
-		facts += fmt.Sprint(g.Name, g.URL, g.Credential)
+		facts += fmt.Sprint(g.Name, g.URL, g.Protocol, g.Proxy, g.Credential)
 	}
 	if facts != c.examined {
 		c.examined = facts

@@ -15,8 +15,10 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
+	"github.com/zalando/go-keyring"
 
 	"patchbay/app"
+	"patchbay/app/keychain"
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/proxytest"
@@ -28,6 +30,23 @@ const (
 	// patience bounds every wait. It is long because it only matters on failure.
 	patience = 60 * time.Second
 )
+
+func TestMain(m *testing.M) {
+	keyring.MockInit()
+	m.Run()
+}
+
+// breakKeychain makes every use of the keychain fail until the test ends. Call it before newUser.
+func breakKeychain(t *testing.T, failure error) {
+	// Calls take turns, so a probe outwaits those that a closed window has abandoned.
+	drain := func() { _ = keychain.Probe(context.Background()) }
+	drain()
+	keyring.MockInitWithError(failure)
+	t.Cleanup(func() {
+		drain()
+		keyring.MockInit()
+	})
+}
 
 // user drives a window on a scratch installation. The test's goroutine is the UI thread.
 type user struct {
@@ -139,6 +158,13 @@ func (u *user) until(what string, ready func() bool) {
 func (u *user) idle() {
 	u.Helper()
 	u.until("work to end", func() bool { return !u.saving && len(u.jobs) == 0 && len(u.queue) == 0 })
+}
+
+// holdSaves makes saves wait, as a slow disk or keychain would, until release is called.
+func (u *user) holdSaves() (release func()) {
+	held, release := context.WithCancel(u.Context())
+	u.save(plain(func() error { <-held.Done(); return nil }), func(error) {})
+	return release
 }
 
 // walk visits what is visible under o, with each object's position in the window.

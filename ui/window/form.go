@@ -29,14 +29,23 @@ type input struct {
 	control control
 	field   *kit.Field
 	stored  func() string
-	saved   string // what stored last returned
+	saved   string   // what stored last returned
+	sent    []string // values on their way to being saved, oldest first
 }
 
 func (in *input) edited() bool { return in.control.Value() != in.saved }
 
+// due is what will be stored once the saves under way are over.
+func (in *input) due() string {
+	if len(in.sent) > 0 {
+		return in.sent[len(in.sent)-1]
+	}
+	return in.saved
+}
+
 // follow shows a change made elsewhere, unless the user has one of their own here.
 func (in *input) follow() {
-	edited := in.edited()
+	edited := in.edited() || len(in.sent) > 0
 	if in.saved = in.stored(); !edited {
 		in.control.Set(in.saved)
 	}
@@ -65,6 +74,13 @@ func (f *form) find(name string) *input {
 }
 
 func (f *form) unsaved() bool { return slices.ContainsFunc(f.inputs, (*input).edited) }
+
+func (f *form) contents() (all []string) {
+	for _, in := range f.inputs {
+		all = append(all, in.control.Value())
+	}
+	return all
+}
 
 func (f *form) follow() {
 	for _, in := range f.inputs {
@@ -100,10 +116,14 @@ type storer func(ctx context.Context, value string) (app.Notes, error)
 // value stays in a text box, with the reason beside it.
 func (w *window) saveAtOnce(in *input, store storer) func(string) {
 	return func(value string) {
-		if in.field.SetProblem(""); value == in.saved {
+		if in.field.SetProblem(""); value == in.due() {
 			return
 		}
+		in.sent = append(in.sent, value)
 		w.save(func(ctx context.Context) (app.Notes, error) { return store(ctx, value) }, func(err error) {
+			if in.sent = in.sent[1:]; len(in.sent) > 0 {
+				return
+			}
 			_, typed := in.control.(*kit.Entry)
 			if in.control.Value() == value && (err == nil || !typed) {
 				in.revert()

@@ -13,13 +13,13 @@ import (
 type gatewayEditor struct {
 	*gatewayForm
 	learned *kit.Slot
-	saving  *kit.Progress
-	submit  *kit.Button
+	saver   *saver
 }
 
 func (w *window) gatewayEditor(g *settings.Gateway) page {
-	p := &gatewayEditor{gatewayForm: w.newGatewayForm(*g), learned: kit.NewSlot(), saving: kit.NewProgress(nil)}
-	p.submit = kit.Primary("Save", p.onSave)
+	p := &gatewayEditor{gatewayForm: w.newGatewayForm(*g), learned: kit.NewSlot()}
+	submit := kit.Primary("Save", p.onSave)
+	p.saver = w.newSaver(submit)
 	back := func() { w.open(w.gateways()) }
 	body := scrollingPage(subpageHead(back, kit.Title(g.Name), presetName(g)),
 		p.failure,
@@ -28,10 +28,10 @@ func (w *window) gatewayEditor(g *settings.Gateway) page {
 		kit.Column(8, p.fold("Advanced"), kit.NewDisclosure("Quirks for all its models", p.quirks)))
 	return page{
 		section: gatewaysSection,
-		view:    withFooter(body, kit.Grow(p.saving), kit.Secondary("Cancel", back), p.submit),
+		view:    withFooter(body, kit.Grow(p.saver.progress), kit.Secondary("Cancel", back), submit),
 		update:  p.update,
 		unsaved: p.unsaved,
-		enter:   func() { p.submit.Tapped(nil) },
+		enter:   func() { submit.Tapped(nil) },
 		escape:  back,
 	}
 }
@@ -58,13 +58,9 @@ func (p *gatewayEditor) onSave() {
 		return
 	}
 	name := p.gateway.Name
-	p.submit.Disable()
-	p.saving.Say("Saving")
-	p.save(func(ctx context.Context) (app.Notes, error) {
+	p.saver.run(func(ctx context.Context) (app.Notes, error) {
 		return p.app.EditGateway(ctx, name, changes.secrets, changes.apply)
 	}, func(err error) {
-		p.submit.Enable()
-		p.saving.Say("")
 		if p.blame(err); err == nil {
 			p.show(p.gateways())
 			p.toast("Saved")

@@ -145,3 +145,18 @@ func TestMenusWorkByKeyboard(t *testing.T) {
 		t.Error("the gateway did not move down")
 	}
 }
+
+func TestAStoppedSaveKeepsTheEdit(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Gateways", "Edit")
+	u.fill("Name", "renamed")
+	release := u.holdSaves()
+	u.click("Save", "Stop")
+	release()
+	if u.idle(); u.stored().Find("one") == nil || strings.Contains(u.text(), "canceled") {
+		t.Fatalf("the save went on, or failed: %s", u.text())
+	}
+	u.click("Save")
+	u.sees("Add gateway", "renamed")
+}

@@ -79,3 +79,16 @@ func TestABrokenSettingsFileIsShownUntilMended(t *testing.T) {
 	u.check(os.WriteFile(u.install.Home.File(), good, 0o600))
 	u.seesNo("The last good settings")
 }
+
+func TestTheCheckupNoticesAGatewayBeingChosen(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.addGateway("two", &proxytest.Gateway{})
+	u.must(u.install.RemoveGateway(t.Context(), "one"))
+	u.launch().sees("No gateway is active")
+	if text := u.text(); strings.Contains(text, "“patchbay ") {
+		t.Errorf("the window names a command: %s", text)
+	}
+	u.must(u.install.Use(t.Context(), "two"))
+	u.seesNo("No gateway is active")
+}

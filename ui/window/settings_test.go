@@ -59,3 +59,15 @@ func TestStartAtLoginAndAbout(t *testing.T) {
 	u.click("About")
 	u.sees("Version " + app.Version)
 }
+
+func TestChangingBackBeforeASaveEndsCounts(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Settings")
+	release := u.holdSaves()
+	u.click("Show Codex's own models", "Show Codex's own models")
+	release()
+	if u.idle(); u.stored().ShowCodexModels || u.hasUnsaved() {
+		t.Error("the second click was lost")
+	}
+}

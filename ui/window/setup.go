@@ -2,7 +2,6 @@ package window
 
 import (
 	"context"
-
 	"slices"
 	"strings"
 

@@ -3,6 +3,7 @@ package window
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"patchbay/app"
 	"patchbay/app/settings"
@@ -16,8 +17,7 @@ type connectPage struct {
 	*gatewayForm
 	flow     *setupFlow
 	checking *job
-	storing  *kit.Progress
-	submit   *kit.Button
+	saver    *saver
 }
 
 func (f *setupFlow) connect(g settings.Gateway) page {
@@ -27,9 +27,10 @@ func (f *setupFlow) connect(g settings.Gateway) page {
 		name, title = preset.ID, "Connect "+preset.Name
 	}
 	g.Name = f.state.FreeName(name)
-	p := &connectPage{gatewayForm: f.newGatewayForm(g), flow: f, storing: kit.NewProgress(nil)}
-	p.submit = kit.Primary("Connect", p.check)
-	p.checking = f.newJob(func(busy bool) { p.submit.SetEnabled(!busy) })
+	p := &connectPage{gatewayForm: f.newGatewayForm(g), flow: f}
+	submit := kit.Primary("Connect", p.check)
+	p.saver = f.newSaver(submit)
+	p.checking = f.newJob(func(busy bool) { submit.SetEnabled(!busy) })
 
 	var fields, more kit.Object
 	detail, first := "Say where it is, and give its key if it needs one.", "url"
@@ -47,36 +48,55 @@ func (f *setupFlow) connect(g settings.Gateway) page {
 		note.Set(kit.Banner(kit.Info, kit.AccentInk, preset.Note))
 	}
 	back := func() { f.open(f.start) }
-	buttons := kit.Row(8, kit.Grow(p.checking.progress, p.storing), kit.Secondary("Back", back), p.submit)
+	buttons := kit.Row(8, kit.Grow(p.checking.progress, p.saver.progress), kit.Secondary("Back", back), submit)
 	view := f.step(1, title, detail, back, kit.Scroll(f.column(2, pageMargin, kit.Column(14, note, fields, p.failure, more, buttons))))
-	view.first, view.enter, view.unsaved = p.find(first).control, func() { p.submit.Tapped(nil) }, p.unsaved
+	view.first, view.enter, view.unsaved = p.find(first).control, func() { submit.Tapped(nil) }, p.unsaved
 	return view
 }
 
-func (p *connectPage) check() {
+// proposal is the gateway as the form has it now. If there is none, the form says why.
+func (p *connectPage) proposal() (g settings.Gateway, secrets app.Secrets, ok bool) {
 	changes, ok := p.draft()
+	if !ok {
+		return g, secrets, false
+	}
+	g, secrets = p.gateway, changes.secrets
+	changes.apply(&g)
+	if preset := g.FindPreset(); preset != nil && !preset.Local && secrets.Key == "" && g.KeyEnv == "" && len(secrets.Headers) == 0 {
+		p.blame(&settings.FieldError{Field: "key", Err: errors.New(preset.Name + " needs a key")})
+		return g, secrets, false
+	}
+	return g, secrets, true
+}
+
+func (p *connectPage) check() {
+	g, secrets, ok := p.proposal()
 	if !ok {
 		return
 	}
-	g := p.gateway
-	changes.apply(&g)
-	if preset := g.FindPreset(); preset != nil && !preset.Local && changes.secrets.Key == "" && g.KeyEnv == "" && len(changes.secrets.Headers) == 0 {
-		p.blame(&settings.FieldError{Field: "key", Err: errors.New(preset.Name + " needs a key")})
-		return
-	}
+	asked := p.contents()
 	start(p.checking, "Asking "+hostOf(g.URL), func(ctx context.Context) (*catalog.Listing, error) {
-		return p.app.Probe(ctx, g, changes.secrets)
+		return p.app.Probe(ctx, g, secrets)
 	}, func(listing *catalog.Listing, err error) {
 		_, invalid := errors.AsType[*settings.FieldError](err)
 		switch {
 		case invalid:
 			p.blame(err)
 		case err != nil:
-			p.showFailure(errorBanner(err.Error(), kit.Secondary("Add anyway", func() { p.store(g, changes.secrets, "Added "+g.Name+".") })))
+			p.showFailure(errorBanner(err.Error(), kit.Secondary("Add anyway", p.insist)))
+		case !slices.Equal(asked, p.contents()):
+			// The user is editing, and will connect again when done.
+			p.showFailure(kit.Banner(kit.Info, kit.AccentInk, "The gateway answered, but the form has changed since. Click Connect again."))
 		default:
-			p.store(g, changes.secrets, connectedText(g.Name, listing))
+			p.store(g, secrets, connectedText(g.Name, listing))
 		}
 	})
+}
+
+func (p *connectPage) insist() {
+	if g, secrets, ok := p.proposal(); ok {
+		p.store(g, secrets, "Added "+g.Name+".")
+	}
 }
 
 // connectedText claims no more than the gateway's answer proves.
@@ -88,12 +108,7 @@ func connectedText(name string, listing *catalog.Listing) string {
 }
 
 func (p *connectPage) store(g settings.Gateway, secrets app.Secrets, outcome string) {
-	p.failure.Set(nil)
-	p.submit.Disable()
-	p.storing.Say("Saving")
-	p.save(func(ctx context.Context) (app.Notes, error) { return p.app.AddGateway(ctx, g, secrets) }, func(err error) {
-		p.submit.Enable()
-		p.storing.Say("")
+	p.saver.run(func(ctx context.Context) (app.Notes, error) { return p.app.AddGateway(ctx, g, secrets) }, func(err error) {
 		switch {
 		case err != nil:
 			p.blame(err)

@@ -82,15 +82,29 @@ func TestASilentGatewayCanBeStoppedAndABrokenOneAddedAnyway(t *testing.T) {
 	u.click("Stop")
 	<-hungUp
 	u.fill("URL", server.URL)
-	u.click("Connect", "Add anyway")
-	u.sees("The gateway has listed no model")
+	u.click("Connect")
+	u.find("Add anyway")
+	u.fill("Name", "afterthought")
+	u.click("Add anyway")
+	if u.sees("The gateway has listed no model"); u.stored().Find("afterthought") == nil {
+		t.Error("the name typed after the failure was lost")
+	}
+}
+
+func TestAnEditMadeWhileTheGatewayIsAskedCounts(t *testing.T) {
+	u := newUser(t).launch()
+	u.fill("Search", proxytest.Start(t, &proxytest.Gateway{}).URL)
+	u.click("Use this URL", "Connect")
+	u.fill("Name", "afterthought")
+	u.sees("the form has changed")
+	u.click("Connect")
+	u.sees("Connected to afterthought")
 }
 
 func TestAMissingKeychainIsExplainedBesideTheKey(t *testing.T) {
 	g := proxytest.Start(t, &proxytest.Gateway{Key: testKey})
+	breakKeychain(t, errors.New("no such service"))
 	u := newUser(t).launch()
-	testKeychain.failWith(errors.New("no such service"))
-	defer testKeychain.failWith(nil)
 	u.click("Custom gateway")
 	u.fill("URL", g.URL)
 	u.fill("API key", testKey)

@@ -3,8 +3,10 @@ package window
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -20,8 +22,14 @@ import (
 // absent stands in a table for a figure that is not known.
 const absent = "–"
 
+// Messages are shared with the command line, and may offer its way beside the window's.
+var terminalWay = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("( in the window)?,? or (with|run) (`patchbay [^`]*`|--[a-z-]+)")
+})
+
 // sentence readies a message for the window. It gets a capital, unless its first word is a name such as a path or a field.
 func sentence(text string) string {
+	text = terminalWay().ReplaceAllString(text, "")
 	for strings.Count(text, "`") >= 2 { // commands are marked for a terminal
 		text = strings.Replace(strings.Replace(text, "`", "“", 1), "`", "”", 1)
 	}

@@ -2,6 +2,7 @@ package window
 
 import (
 	"context"
+	"errors"
 
 	"patchbay/app"
 	"patchbay/ui/window/kit"
@@ -63,6 +64,41 @@ func (w *window) act(toast string, apply change) {
 			w.showError(err)
 		} else if toast != "" {
 			w.toast(toast)
+		}
+	})
+}
+
+// saver saves a form that has a button for it. It can be stopped, because the
+// keychain or the gateway may keep it waiting.
+type saver struct {
+	w        *window
+	button   *kit.Button
+	progress *kit.Progress
+	stop     context.CancelFunc
+}
+
+func (w *window) newSaver(button *kit.Button) *saver {
+	s := &saver{w: w, button: button}
+	s.progress = kit.NewProgress(func() { s.stop() })
+	return s
+}
+
+// run calls done unless the save was stopped before it changed anything.
+func (s *saver) run(apply change, done func(error)) {
+	ctx, stop := context.WithCancel(context.Background())
+	s.stop = stop
+	s.button.Disable()
+	s.progress.Say("Saving")
+	s.w.save(func(context.Context) (app.Notes, error) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		return apply(ctx)
+	}, func(err error) {
+		stop()
+		s.button.Enable()
+		if s.progress.Say(""); !errors.Is(err, context.Canceled) {
+			done(err)
 		}
 	})
 }
