@@ -65,7 +65,7 @@ func TestNoEditMakesCodexDiscardTheCatalog(t *testing.T) {
 		}
 	}
 	slices.Sort(want)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(built.Document()) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _ = built.WriteDocument(w) }))
 	defer server.Close()
 
 	for _, release := range []string{currentCodex, oldCodex} {
