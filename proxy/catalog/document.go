@@ -25,12 +25,6 @@ type document struct {
 	etag   string
 }
 
-// Document returns the body of /v1/models.
-func (c *Catalog) Document() []byte {
-	d := c.document()
-	return bytes.Join(d.parts, d.prompt)
-}
-
 // WriteDocument writes the body of /v1/models, without ever holding all of it.
 func (c *Catalog) WriteDocument(w io.Writer) error {
 	d, out := c.document(), bufio.NewWriterSize(w, 256<<10)
