@@ -168,7 +168,7 @@ func TestNoProxyIsMergedAndUndone(t *testing.T) {
 		must(t, c.Configure)
 		must(t, c.Configure)
 		wantFile(t, c.envPath(), after)
-		must(t, c.Restore)
+		must(t, c.Purge)
 		wantFile(t, c.envPath(), before)
 	}
 }

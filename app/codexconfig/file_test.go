@@ -56,7 +56,7 @@ func TestCrashAfterAnyWriteLosesNothing(t *testing.T) {
 				wantFile(t, c.Path(), original)
 				wantFile(t, c.envPath(), absent)
 			}
-			if writes < 12 {
+			if writes < 11 {
 				t.Errorf("only %d crash points were tried", writes)
 			}
 		}

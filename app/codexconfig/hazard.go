@@ -136,18 +136,3 @@ func (l layer) hazards() []Hazard {
 		Fatal:   l.always && slices.Contains(overridden, providerKey.String()),
 	}}
 }
-
-// OtherHomes lists the other Codex homes that this Patchbay is configured in.
-func (c Config) OtherHomes() (homes []string) {
-	r, err := c.readRecord()
-	if err != nil {
-		return nil
-	}
-	own := c.recordKey()
-	for _, c.CodexHome = range slices.Sorted(maps.Keys(r.Homes)) {
-		if status, _ := c.Status(); status.Configured && c.CodexHome != own {
-			homes = append(homes, c.CodexHome)
-		}
-	}
-	return homes
-}

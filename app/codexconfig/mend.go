@@ -35,14 +35,12 @@ func (c Config) Mend() error {
 }
 
 func (c Config) mendHome() error {
-	active := false
 	changed, err := c.amend(func(p *patch) {
 		if shimHome(p.before) == c.DataDir {
-			active = isActive(p.before)
 			p.set(c.provider()...)
 		}
 	})
-	if changed && active {
+	if changed {
 		_, err = rewrite(c.envPath(), c.addBypass)
 	}
 	return err

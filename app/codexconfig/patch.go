@@ -60,10 +60,12 @@ func (p *patch) result() (content, error) {
 // connect points the file at Patchbay, and notes in was the user's values that
 // it replaces. Our own values never count as those.
 func (p *patch) connect(c Config, was *original) error {
-	if !hasOurModel(p.before) {
+	// Beside a table that the user wrote, values that look like ours are theirs too.
+	theirs := hasForeignTable(p.before) && was.Model == "" && was.Provider == ""
+	if theirs || !hasOurModel(p.before) {
 		was.Model = p.Raw(modelKey)
 	}
-	if !isActive(p.before) {
+	if theirs || !isActive(p.before) {
 		was.Provider = p.Raw(providerKey)
 	}
 	p.set(selection()...)
@@ -71,7 +73,7 @@ func (p *patch) connect(c Config, was *original) error {
 	if err := p.setAside(catalogKey, catalogMarker); err != nil {
 		return err
 	}
-	if shimArgs(p.before) == nil {
+	if hasForeignTable(p.before) {
 		if err := p.setAside(tableKey, providerMarker); err != nil {
 			return err
 		}

@@ -71,6 +71,11 @@ func shimArgs(values splice.Table) []any {
 	return nil
 }
 
+// hasForeignTable reports whether someone else has written a provider with our id.
+func hasForeignTable(values splice.Table) bool {
+	return values.Get(tableKey) != nil && shimArgs(values) == nil
+}
+
 // shimHome returns the data folder that the shim is given, or "".
 func shimHome(values splice.Table) (home string) {
 	args := shimArgs(values)

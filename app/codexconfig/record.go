@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
+
+	"patchbay/app/codexconfig/internal/splice"
 )
 
 const (
@@ -35,6 +37,11 @@ type original struct {
 	Provider string `json:"model_provider,omitempty"`
 	NoConfig bool   `json:"no_config_file,omitzero"`
 	NoEnv    bool   `json:"no_env_file,omitzero"`
+}
+
+func (o original) providerID() string {
+	values, _ := splice.New("id = " + o.Provider).Decode() // an absent key does not parse, and gives ""
+	return values.Text(splice.Key{"id"})
 }
 
 func (c Config) readRecord() (*record, error) {

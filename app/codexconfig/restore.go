@@ -7,10 +7,11 @@ import (
 )
 
 // Restore gives Codex back its earlier model and provider. Our provider table
-// stays, because Codex cannot open a thread whose provider is gone.
+// stays, because Codex cannot open a thread whose provider is gone. So does
+// our line in .env, without which such a thread would go to a system proxy.
 func (c Config) Restore() (changed bool, err error) { return c.undo(false) }
 
-// Purge is Restore, and removes the provider table too.
+// Purge is Restore, and removes the provider table and that line too.
 func (c Config) Purge() (changed bool, err error) { return c.undo(true) }
 
 // Uninstall purges every known Codex home that depends on this binary. Those
@@ -33,35 +34,44 @@ func (c Config) Uninstall() error {
 func (c Config) undo(purge bool) (changed bool, err error) {
 	err = c.withRecord(func(r *record) error {
 		was, known := r.original(c)
-		changed, err = rewrite(c.Path(), func(file content) (content, error) {
-			p, err := newPatch(c.Path(), file.text)
-			if err != nil {
-				return file, err
-			}
-			p.disconnect(was, purge)
-			after, err := p.result()
-			return remainder(file, after.text, was.NoConfig), err
-		})
-		if err != nil {
-			return err
+		if values, _ := readValues(c.Path()); !known && hasForeignTable(values) {
+			return nil
 		}
-		envChanged, err := rewrite(c.envPath(), func(env content) (content, error) {
-			return remainder(env, withoutBypass(env.text), was.NoEnv), nil
-		})
-		changed = changed || envChanged
+		// The way back to the user's own provider with our id is to give up ours.
+		purge = purge || was.providerID() == ID
+		changed, err = c.putFilesBack(was, purge)
 		switch {
 		case err != nil || !known:
 			return err
 		case purge:
 			return r.store(c, nil)
 		default:
-			return r.store(c, &original{NoConfig: was.NoConfig})
+			return r.store(c, &original{NoConfig: was.NoConfig, NoEnv: was.NoEnv})
 		}
 	})
 	if err != nil || !changed {
 		return changed, err
 	}
 	return true, c.ClearModelCache()
+}
+
+func (c Config) putFilesBack(was original, purge bool) (changed bool, err error) {
+	changed, err = rewrite(c.Path(), func(file content) (content, error) {
+		p, err := newPatch(c.Path(), file.text)
+		if err != nil {
+			return file, err
+		}
+		p.disconnect(was, purge)
+		after, err := p.result()
+		return remainder(file, after.text, was.NoConfig), err
+	})
+	if err != nil || !purge {
+		return changed, err
+	}
+	envChanged, err := rewrite(c.envPath(), func(env content) (content, error) {
+		return remainder(env, withoutBypass(env.text), was.NoEnv), nil
+	})
+	return changed || envChanged, err
 }
 
 // remainder is a file reduced to text: none at all, if we made it and nothing is left.

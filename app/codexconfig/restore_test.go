@@ -20,11 +20,29 @@ func TestRestoreKeepsLaterEditsAndOurTable(t *testing.T) {
 	if status := must(t, c.Status); status.Configured || !status.HasProvider || status.Provider != "Azure Zürich" {
 		t.Errorf("status = %+v", status)
 	}
+	if !c.bypassesProxy(get(t, c.envPath())) {
+		t.Error("a system proxy would now receive the threads made with Patchbay")
+	}
 	if must(t, c.Restore) {
 		t.Error("a second Restore changed something")
 	}
 	must(t, c.Purge)
 	wantFile(t, c.Path(), sample(t)+later)
+	wantFile(t, c.envPath(), absent)
+}
+
+func TestAHandWrittenProviderWithOurIDComesBack(t *testing.T) {
+	const original = "model = 'local/coder'\nmodel_provider = 'patchbay'\n\n[model_providers.patchbay]\nname = 'mine'\nenv_key = 'TOKEN'\n"
+	c := setUp(t, original)
+	for _, undo := range []func() (bool, error){c.Restore, c.Purge} {
+		must(t, c.Configure)
+		must(t, c.Configure)
+		for range 2 {
+			must(t, undo)
+			wantFile(t, c.Path(), original)
+			wantFile(t, c.envPath(), absent)
+		}
+	}
 }
 
 func TestRestoreKeepsTheUsersOwnChoices(t *testing.T) {

@@ -2,6 +2,8 @@ package codexconfig
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"patchbay/app/codexconfig/internal/splice"
 )
@@ -17,6 +19,9 @@ type Status struct {
 	Provider string `json:"provider"`                    // the name of the provider in use
 	Previous string `json:"previous_provider,omitempty"` // the name of the one that Restore returns to
 }
+
+// Ready reports whether new threads go to this very Patchbay.
+func (s Status) Ready() bool { return s.Configured && !s.Stale }
 
 // Status reads the files and changes nothing.
 func (c Config) Status() (Status, error) {
@@ -38,8 +43,7 @@ func (c Config) Status() (Status, error) {
 		return status, err
 	}
 	was, _ := r.original(c)
-	previous, _ := splice.New("id = " + was.Provider).Decode() // an absent key does not parse: the default
-	status.Previous = providerName(values, previous.Text(splice.Key{"id"}))
+	status.Previous = providerName(values, was.providerID())
 	return status, nil
 }
 
@@ -60,4 +64,19 @@ func providerName(values splice.Table, id string) string {
 		return "OpenAI"
 	}
 	return cmp.Or(values.Text(splice.Key{"model_providers", id, "name"}), id)
+}
+
+// OtherHomes lists the other Codex homes that this Patchbay is configured in.
+func (c Config) OtherHomes() (homes []string) {
+	r, err := c.readRecord()
+	if err != nil {
+		return nil
+	}
+	own := c.recordKey()
+	for _, c.CodexHome = range slices.Sorted(maps.Keys(r.Homes)) {
+		if status, _ := c.Status(); status.Configured && c.CodexHome != own {
+			homes = append(homes, c.CodexHome)
+		}
+	}
+	return homes
 }
