@@ -109,7 +109,7 @@ func (t *tray) modelItems(models []*catalog.Model, active *catalog.Model) (items
 
 func (t *tray) codexItems(f facts) []item {
 	configure := item{key: "configure", label: "Configure Codex", check: true, click: t.configureCodex}
-	if f.codex.Configured && !f.codex.Stale {
+	if f.codex.Ready() {
 		configure.label, configure.checked, configure.disabled = "Configure Codex (done)", true, true
 	}
 	return []item{

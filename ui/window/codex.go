@@ -59,7 +59,7 @@ func (w *window) codexSummary() kit.Object {
 	switch {
 	case w.codexErr != nil:
 		return row(kit.Alert, kit.Bad, "Codex's configuration cannot be read", sentence(w.codexErr.Error()))
-	case w.codex.Configured && !w.codex.Stale:
+	case w.codex.Ready():
 		detail := "Switching back returns it to " + w.previousProvider() + "."
 		if w.codex.Pinned != "" {
 			detail = "Pinned to " + w.codex.Pinned + " with /model."

@@ -42,7 +42,7 @@ func (w *window) health() health {
 	case w.state.Health(active.Name, status.Summary).Fault == record.Outage:
 		h.title, h.detail = "Gateway unreachable", sentence(w.state.Health(active.Name, status.Summary).Error)
 		h.remedy, h.action = "Edit gateway", func() { w.open(w.gatewayEditor(active)) }
-	case !w.codex.Configured || w.codex.Stale:
+	case !w.codex.Ready():
 		h.glyph, h.tone, h.title, h.detail = kit.Info, kit.AccentInk, "Almost ready", "The proxy is running, but Codex does not use it yet."
 	default:
 		h = health{glyph: kit.Passed, tone: kit.Good, title: "Ready", detail: "Run codex in any project. A switch here or in the tray reaches open threads too."}

@@ -89,11 +89,10 @@ func modelSummary(m *catalog.Model, actions ...kit.Object) kit.Object {
 }
 
 func (p *homePage) modelCard(m *catalog.Model) kit.Object {
-	change := func() { p.pickModel("Choose the active model", "", anyModel, p.use) }
 	if m == nil {
-		return kit.List(kit.Row(12, kit.Grow(kit.Note("No model is active.")), kit.Secondary("Choose…", change)))
+		return kit.List(kit.Row(12, kit.Grow(kit.Note("No model is active.")), kit.Secondary("Choose…", p.pickActiveModel)))
 	}
 	return kit.List(modelSummary(m,
 		kit.Secondary("Edit", func() { p.open(p.modelEditor(m, p.home())) }),
-		kit.Secondary("Change…", change)))
+		kit.Secondary("Change…", p.pickActiveModel)))
 }

@@ -159,8 +159,16 @@ func (p *settingsPage) searchKeyRow() kit.Object {
 	p.dropKey = kit.Link("Remove", func() {
 		p.act("Key removed", func(ctx context.Context) (app.Notes, error) { return p.app.SetSearchKey(ctx, "") })
 	})
-	in.field = kit.NewSetting("Search key", "Kept in the keychain", kit.Row(8, p.keyPage, p.dropKey, p.liveEntry(in, p.secret, p.app.SetSearchKey)))
+	in.field = kit.NewSetting("Search key", "Kept in the keychain", kit.Row(8, p.keyPage, p.dropKey, p.liveEntry(in, p.secret, p.replaceSearchKey)))
 	return p.add(in)
+}
+
+// replaceSearchKey ignores a blank box: only Remove removes a key.
+func (p *settingsPage) replaceSearchKey(ctx context.Context, key string) (app.Notes, error) {
+	if strings.TrimSpace(key) == "" {
+		return nil, nil
+	}
+	return p.app.SetSearchKey(ctx, key)
 }
 
 func (w *window) quit() {

@@ -71,3 +71,16 @@ func TestChangingBackBeforeASaveEndsCounts(t *testing.T) {
 		t.Error("the second click was lost")
 	}
 }
+
+func TestAStraySpaceDoesNotRemoveTheSearchKey(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.must(u.install.Set(t.Context(), "search.provider", "brave"))
+	u.must(u.install.SetSearchKey(t.Context(), testKey))
+	u.launch().click("Settings")
+	u.fill("Search key", " ")
+	u.press(fyne.KeyReturn)
+	if u.idle(); !u.stored().Search.KeyStored {
+		t.Error("the key is gone")
+	}
+}

@@ -124,37 +124,3 @@ func (p *choosePage) tile(name, detail string, preset *profile.Preset, address s
 	return kit.Pressable(name, kit.Look{Fill: kit.Surface, HoverFill: kit.AccentSoft, Edge: kit.Line},
 		kit.Pad(8, 10, kit.Row(10, picture, kit.Grow(kit.Column(0, kit.Strong(name), kit.Small(detail))))), choose)
 }
-
-// finish is the last step of the first run.
-func (f *setupFlow) finish(checked string) page {
-	model, codex, next := kit.NewSlot(), kit.NewSlot(), kit.NewSlot()
-	done := func() { f.open(f.home()) }
-	ready := func() bool { return f.codex.Configured && !f.codex.Stale }
-	p := f.step(2, "Connect Codex", "One click, and you can undo it at any time.", nil, kit.Scroll(f.column(2, pageMargin, kit.Column(sectionGap,
-		kit.Banner(kit.Passed, kit.Good, checked), kit.Section("Model", model), kit.Section("Codex", codex), next))))
-	p.update = func() {
-		m := f.state.Catalog.Active()
-		model.Draw(func() kit.Object {
-			if m == nil {
-				return kit.List(kit.Note("The gateway has listed no model. You can add one under Models."))
-			}
-			return kit.List(modelSummary(m, kit.Secondary("Test", func() { f.test(m.Slug) }),
-				kit.Secondary("Change…", func() { f.pickModel("Choose the active model", "", anyModel, f.use) })))
-		}, modelFacts(m))
-		codex.Draw(f.codexSummary, f.codex, f.codexErr)
-		next.Draw(func() kit.Object {
-			if ready() {
-				return kit.Row(12, kit.Grow(kit.Note("That is all. Run codex in any project, and switch gateways from the tray.")), kit.Primary("Done", done))
-			}
-			return kit.Row(0, kit.Grow(), kit.Link("Skip for now", done))
-		}, ready())
-	}
-	p.enter = func() {
-		if ready() {
-			done()
-		} else {
-			f.configureCodex()
-		}
-	}
-	return p
-}

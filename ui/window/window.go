@@ -3,7 +3,6 @@ package window
 import (
 	"context"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -12,8 +11,6 @@ import (
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"patchbay/app"
-	"patchbay/app/autostart"
-	"patchbay/app/codexconfig"
 	"patchbay/proxy/catalog"
 	"patchbay/ui/window/kit"
 )
@@ -22,14 +19,6 @@ const (
 	startWidth, startHeight       = 960, 660
 	smallestWidth, smallestHeight = 760, 500
 )
-
-// files is what the window shows of the disk.
-type files struct {
-	state    *app.State
-	codex    codexconfig.Status
-	codexErr error
-	login    bool
-}
 
 // window is what the pages share. It belongs to the UI thread.
 type window struct {
@@ -100,50 +89,6 @@ func newWindow(ctx context.Context, a *app.App, toolkit fyne.App, post func(func
 	return w
 }
 
-// keepUp runs a watcher, and says so if it fails.
-func (w *window) keepUp(watch func() error) {
-	w.workers.Go(func() {
-		if err := watch(); err != nil {
-			w.onUI(func() { w.tell(app.Notes{err.Error()}) })
-		}
-	})
-}
-
-func (w *window) read() files {
-	f := files{state: w.app.State(), login: autostart.Enabled()}
-	var codex codexconfig.Config
-	if codex, f.codexErr = w.app.Codex(); f.codexErr == nil {
-		f.codex, f.codexErr = codex.Status()
-	}
-	return f
-}
-
-// reread shows what the disk holds now. Call it off the UI thread.
-func (w *window) reread() {
-	w.reading.Lock()
-	defer w.reading.Unlock()
-	f := w.read()
-	w.onUI(func() {
-		w.files = f
-		w.applyTheme()
-		w.update()
-	})
-}
-
-// hear returns when the news has been drawn, so that a busy proxy cannot flood the UI thread.
-func (w *window) hear(live app.Live) {
-	drawn := make(chan struct{})
-	w.onUI(func() {
-		defer close(drawn)
-		w.live, w.heard = live, true
-		w.update()
-	})
-	select {
-	case <-drawn:
-	case <-w.ctx.Done():
-	}
-}
-
 func (w *window) applyTheme() {
 	if wanted := (kit.Theme{Appearance: w.state.Settings.Appearance}); w.theme == nil || *w.theme != wanted {
 		w.theme = &wanted
@@ -162,54 +107,6 @@ func (w *window) update() {
 	if w.page.update != nil {
 		w.page.update()
 	}
-}
-
-// show replaces the page at once.
-func (w *window) show(p page) {
-	for _, overlay := range slices.Clone(w.canvas.Overlays().List()) {
-		w.canvas.Overlays().Remove(overlay)
-	}
-	w.canvas.Unfocus()
-	for j := range w.jobs {
-		j.stop()
-	}
-	w.page = p
-	w.notes.Set(nil)
-	w.stage.Set(p.view)
-	kit.SetVisible(w.sidebar.view, p.section != "")
-	w.update()
-	kit.Settle(w.canvas)
-	w.focus(p.first)
-}
-
-// open is show for a step that the user takes, which must not lose an edit.
-func (w *window) open(p page) { w.leave(func() { w.show(p) }) }
-
-func (w *window) close() { w.leave(w.native.Close) }
-
-func (w *window) leave(then func()) {
-	w.canvas.Unfocus() // a box that saves at once does so now
-	w.afterSaves(func() { w.unlessUnsaved(w.hasUnsaved(), then) })
-}
-
-func (w *window) hasUnsaved() bool {
-	for _, overlay := range w.canvas.Overlays().List() {
-		if d, ok := overlay.(*kit.Dialog); ok && d.Unsaved != nil && d.Unsaved() {
-			return true
-		}
-	}
-	return w.page.unsaved != nil && w.page.unsaved()
-}
-
-func (w *window) unlessUnsaved(unsaved bool, then func()) {
-	if w.question != nil {
-		w.question.Close() // the latest request counts
-	}
-	if !unsaved {
-		then()
-		return
-	}
-	w.question = w.confirm("Discard your changes?", "What you changed here has not been saved.", "Discard", then)
 }
 
 // tell shows an operation's notes until they are dismissed or the page changes.
