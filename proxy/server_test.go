@@ -185,7 +185,7 @@ func TestRetryAfterInEachForm(t *testing.T) {
 
 func TestRefusalFramedAsAnEvent(t *testing.T) {
 	for _, frame := range []string{"", "data: ", "event: error\r\ndata: "} {
-		if got := refusal(&http.Response{StatusCode: 400}, strings.NewReader(frame+`{"message":"No."}`+"\n\n")); got.Message != "No." {
+		if got := refusal(&http.Response{StatusCode: http.StatusBadRequest}, strings.NewReader(frame+`{"message":"No."}`+"\n\n")); got.Message != "No." {
 			t.Errorf("%q: got %q", frame, got.Message)
 		}
 	}
