@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -42,8 +43,11 @@ func (e *env) ensureProxy(ctx context.Context, expected, token string) error {
 	if err := e.app.StartProxy(ctx); err != nil {
 		return err
 	}
-	if s, _ := e.home.Current(); expected != "" && shim.Probe(ctx, expected, token) != nil {
-		return fmt.Errorf("the proxy has moved from %s to %s; restart Codex, and resume the thread, to follow it", expected, s.Listen)
+	if expected == "" || shim.Probe(ctx, expected, token) == nil {
+		return nil
 	}
-	return nil
+	// The proxy mends the file too, but a starting Codex is about to reread it.
+	codex, _ := e.app.Codex() // Mend finds the Codex homes in its own record
+	moved := fmt.Errorf("the proxy has moved from %s to %s; new threads follow it, and an open one does once Codex is restarted", expected, codex.Address)
+	return errors.Join(moved, codex.Mend())
 }

@@ -197,7 +197,7 @@ func TestAddressEditedByHandWhileStopped(t *testing.T) {
 	h.address = freeAddress(t)
 	check(t, os.WriteFile(file, []byte(strings.Replace(string(text), old, h.address, 1)), 0o600))
 
-	// This run has read the old address before the shim can mend it.
+	// Codex asks the old address for its models, and rereads the mended file for the thread.
 	listener, err := net.Listen("tcp", old)
 	check(t, err)
 	newcomer := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -208,9 +208,10 @@ func TestAddressEditedByHandWhileStopped(t *testing.T) {
 	})}}
 	newcomer.Start()
 	defer newcomer.Close()
-	first := c.attempt("Hello")
-	wantIn(t, "Codex's output", first.stdout+first.stderr, "restart Codex")
 	wantAnswer(t, c.exec("Hello"), "ready")
+	if out := h.try("", "token", "--start", "--address", old); !out.failed || out.stdout != "" || !strings.Contains(out.stderr, "has moved") {
+		t.Errorf("the shim of an open thread gave %+v", out)
+	}
 }
 
 func TestMovedProgramMendsTheConfigAndUninstallUndoesIt(t *testing.T) {
