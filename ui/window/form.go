@@ -75,11 +75,16 @@ func (f *form) find(name string) *input {
 
 func (f *form) unsaved() bool { return slices.ContainsFunc(f.inputs, (*input).edited) }
 
-func (f *form) contents() (all []string) {
+// watch returns a function that reports whether the user has edited the form
+// since now. Slow work asks it before it leaves the page.
+func (f *form) watch() func() bool {
+	before := map[*input]string{}
 	for _, in := range f.inputs {
-		all = append(all, in.control.Value())
+		before[in] = in.control.Value()
 	}
-	return all
+	return func() bool {
+		return slices.ContainsFunc(f.inputs, func(in *input) bool { return in.edited() && in.control.Value() != before[in] })
+	}
 }
 
 func (f *form) follow() {

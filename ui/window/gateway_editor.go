@@ -2,6 +2,7 @@ package window
 
 import (
 	"context"
+	"strings"
 
 	"patchbay/app"
 	"patchbay/app/settings"
@@ -57,13 +58,21 @@ func (p *gatewayEditor) onSave() {
 	if !ok {
 		return
 	}
-	name := p.gateway.Name
+	name, next, editedSince := p.gateway.Name, p.gateway, p.watch()
+	changes.apply(&next)
 	p.saver.run(func(ctx context.Context) (app.Notes, error) {
 		return p.app.EditGateway(ctx, name, changes.secrets, changes.apply)
 	}, func(err error) {
-		if p.blame(err); err == nil {
-			p.show(p.gateways())
-			p.toast("Saved")
+		if p.blame(err); err != nil {
+			return
 		}
+		if editedSince() {
+			p.gateway.Name = strings.TrimSpace(next.Name)
+			p.update()
+			p.toast("Saved, except for your latest edit")
+			return
+		}
+		p.show(p.gateways())
+		p.toast("Saved")
 	})
 }

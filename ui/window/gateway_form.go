@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"fyne.io/fyne/v2"
+
 	"patchbay/app"
 	"patchbay/app/settings"
 	"patchbay/proxy/profile"
@@ -225,7 +227,9 @@ func (f *gatewayForm) blame(err error) {
 		if slices.Index(f.inputs, in) >= f.folded {
 			f.advanced.SetOpen(true)
 		}
-		f.focus(in.control)
+		if f.focus(in.control); in.control == f.key {
+			f.key.TypedShortcut(&fyne.ShortcutSelectAll{}) // it cannot be read, so the next paste replaces it
+		}
 	} else if err != nil {
 		f.showFailure(errorBanner(err.Error()))
 	}

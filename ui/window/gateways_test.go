@@ -160,3 +160,18 @@ func TestAStoppedSaveKeepsTheEdit(t *testing.T) {
 	u.click("Save")
 	u.sees("Add gateway", "renamed")
 }
+
+func TestAnEditMadeDuringASaveStays(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Gateways", "Edit", "Advanced")
+	u.fill("Name", "renamed")
+	u.click("Save")
+	u.fill("Outbound proxy", "direct")
+	u.sees("except for your latest edit")
+	u.click("Save")
+	u.idle()
+	if saved := u.stored().Find("renamed"); saved == nil || saved.Proxy != "direct" {
+		t.Errorf("saved %+v", saved)
+	}
+}

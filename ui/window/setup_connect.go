@@ -3,7 +3,6 @@ package window
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"patchbay/app"
 	"patchbay/app/settings"
@@ -74,7 +73,7 @@ func (p *connectPage) check() {
 	if !ok {
 		return
 	}
-	asked := p.contents()
+	editedSince := p.watch()
 	start(p.checking, "Asking "+hostOf(g.URL), func(ctx context.Context) (*catalog.Listing, error) {
 		return p.app.Probe(ctx, g, secrets)
 	}, func(listing *catalog.Listing, err error) {
@@ -84,8 +83,7 @@ func (p *connectPage) check() {
 			p.blame(err)
 		case err != nil:
 			p.showFailure(errorBanner(err.Error(), kit.Secondary("Add anyway", p.insist)))
-		case !slices.Equal(asked, p.contents()):
-			// The user is editing, and will connect again when done.
+		case editedSince():
 			p.showFailure(kit.Banner(kit.Info, kit.AccentInk, "The gateway answered, but the form has changed since. Click Connect again."))
 		default:
 			p.store(g, secrets, connectedText(g.Name, listing))

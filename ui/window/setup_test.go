@@ -38,7 +38,8 @@ func TestFirstRunByKeyboardChecksTheKeyBeforeSaving(t *testing.T) {
 	if len(u.stored().Gateways) > 0 {
 		t.Fatal("a gateway with a wrong key was saved")
 	}
-	u.fill("API key", " "+testKey+"\n")
+	u.toolkit.Clipboard().SetContent(" " + testKey + "\n")
+	u.canvas.Focused().(fyne.Shortcutable).TypedShortcut(&fyne.ShortcutPaste{Clipboard: u.toolkit.Clipboard()})
 	u.press(fyne.KeyReturn)
 	u.sees("Connected to deepseek", "coder")
 	u.press(fyne.KeyReturn)

@@ -24,7 +24,7 @@ const absent = "–"
 
 // Messages are shared with the command line, and may offer its way beside the window's.
 var terminalWay = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("( in the window)?,? or (with|run) (`patchbay [^`]*`|--[a-z-]+)")
+	return regexp.MustCompile("( in (the|Patchbay's) window)?,? or (with|run) (`patchbay [^`]*`|--[a-z-]+)")
 })
 
 // sentence readies a message for the window. It gets a capital, unless its first word is a name such as a path or a field.
