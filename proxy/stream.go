@@ -48,6 +48,9 @@ func (d *dialogue) stream(o *outgoing, body io.Reader, watch *watchdog) (reply, 
 	}
 
 	err := sse.Each(p, p.decode)
+	if failure, known := errors.AsType[*conv.Error](err); known && p.understood {
+		failure.Garbled = false // the endpoint is there; it is the stream that broke
+	}
 	got := reply{Outcome: p.decoder.Outcome()}
 	switch {
 	case err != nil && !p.lingered:
@@ -91,10 +94,7 @@ func (p *pump) decode(data []byte) (bool, error) {
 	if p.size == before && !over {
 		p.silence += len(data)
 	}
-	if failure, known := errors.AsType[*conv.Error](err); known && p.understood {
-		failure.Garbled = false // the endpoint is there; it is the stream that broke
-	}
-	p.understood = true
+	p.understood = p.understood || err == nil
 	switch {
 	case p.size > maxAnswer || p.silence > maxSilence:
 		return false, conv.Errorf(record.Refused, "its answer passed the limit of 32 MiB")

@@ -110,17 +110,18 @@ func (e *event) endsAt(line []byte) bool {
 }
 
 func (e *event) add(line []byte) {
-	field, value, _ := bytes.Cut(line, []byte(":"))
-	value = bytes.TrimSpace(value)
-	switch string(field) {
-	case "event":
-		e.isError = string(value) == "error"
-	case "error": // older llama-servers, which then send [DONE]
+	value, isData := bytes.CutPrefix(line, []byte("data:"))
+	if !isData {
+		if name, isName := bytes.CutPrefix(line, []byte("event:")); isName {
+			e.isError = string(bytes.TrimSpace(name)) == "error"
+		}
+		// Older llama-servers have a field for errors, and then send [DONE].
+		if value, isData = bytes.CutPrefix(line, []byte("error:")); !isData {
+			return
+		}
 		e.isError = true
-		fallthrough
-	case "data":
-		e.data = append(e.data, rawjson.Value(value).OneLine()...)
 	}
+	e.data = append(e.data, rawjson.Value(bytes.TrimSpace(value)).OneLine()...)
 }
 
 func (e *event) dispatch(handle func([]byte) (bool, error)) (over bool, err error) {

@@ -56,7 +56,7 @@ func (p *pending) finished() bool { return p.done || p.watcher.Whole(p.arguments
 // Emit takes the next event.
 func (c *Calls) Emit(event conv.Event) {
 	if event.Kind == conv.CallFragment {
-		c.addFragment(event)
+		c.addFragment(&event)
 		return
 	}
 	if c.closeFinished(0); len(c.queue) == 0 {
@@ -77,7 +77,7 @@ func (c *Calls) hold(event conv.Event) {
 	c.held = append(c.held, event)
 }
 
-func (c *Calls) addFragment(event conv.Event) {
+func (c *Calls) addFragment(event *conv.Event) {
 	p := c.owner(event)
 	if p != nil && p.isRepeatedBy(event) {
 		return
@@ -100,7 +100,7 @@ func (c *Calls) addFragment(event conv.Event) {
 	c.stream(c.queue[0])
 }
 
-func (p *pending) add(event conv.Event) {
+func (p *pending) add(event *conv.Event) {
 	if name := event.Call.Name; name != p.name && !p.started && len(p.name) < 4*longestName {
 		p.name += name
 	}
@@ -114,7 +114,7 @@ func (p *pending) add(event conv.Event) {
 }
 
 // owner finds the call that a fragment may belong to.
-func (c *Calls) owner(event conv.Event) *pending {
+func (c *Calls) owner(event *conv.Event) *pending {
 	p, id, nameless := c.byIndex[event.Index], event.Call.ID, event.Call.Name == ""
 	if event.Index == conv.NoIndex {
 		p = c.latest
@@ -130,13 +130,13 @@ func (c *Calls) owner(event conv.Event) *pending {
 }
 
 // isRepeatedBy finds a whole call that a gateway sends once more, which must not run twice.
-func (p *pending) isRepeatedBy(event conv.Event) bool {
+func (p *pending) isRepeatedBy(event *conv.Event) bool {
 	return event.Call.ID != "" && event.Call.ID == p.id && event.Call.Name == p.name && event.Call.Extra == nil &&
 		p.finished() && bytes.Equal(event.Text.AppendPlain(nil), p.arguments)
 }
 
 // startsAnother reports whether a fragment under p's index is the start of another call.
-func (c *Calls) startsAnother(p *pending, event conv.Event) bool {
+func (c *Calls) startsAnother(p *pending, event *conv.Event) bool {
 	switch call := event.Call; {
 	case call.Name == "" || p.name == "" || event.Whole:
 		return false
