@@ -32,9 +32,6 @@ func (w *window) health() health {
 	case !status.Running:
 		h.glyph, h.tone, h.title, h.detail = kit.Skipped, kit.Muted, "Stopped", "The proxy is not running. A configured Codex starts it when it needs it."
 		h.remedy, h.action = "Start", w.startProxy
-	case w.state.Catalog.Active() == nil:
-		h.title, h.detail = "No model yet", active.Name+" has not listed a model. Refresh its list, or add one by hand."
-		h.remedy, h.action = "Open Models", func() { w.open(w.models()) }
 	case status.Fallback != nil:
 		h.title, h.detail = "Using a fallback", status.Fallback.Serving+" is answering in place of "+status.Fallback.For+"."
 	case status.Streams > 0:
@@ -42,6 +39,9 @@ func (w *window) health() health {
 	case w.state.Health(active.Name, status.Summary).Fault == record.Outage:
 		h.title, h.detail = "Gateway unreachable", sentence(w.state.Health(active.Name, status.Summary).Error)
 		h.remedy, h.action = "Edit gateway", func() { w.open(w.gatewayEditor(active)) }
+	case w.state.Catalog.Active() == nil:
+		h.title, h.detail = "No model yet", active.Name+" has not listed a model. Refresh its list, or add one by hand."
+		h.remedy, h.action = "Open Models", func() { w.open(w.models()) }
 	case !w.codex.Ready():
 		h.glyph, h.tone, h.title, h.detail = kit.Info, kit.AccentInk, "Almost ready", "The proxy is running, but Codex does not use it yet."
 	default:

@@ -3,6 +3,7 @@ package window
 import (
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"fyne.io/fyne/v2"
 
+	"patchbay/app"
+	"patchbay/app/settings"
 	"patchbay/proxy/proxytest"
 )
 
@@ -91,4 +94,13 @@ func TestTheCheckupNoticesAGatewayBeingChosen(t *testing.T) {
 	}
 	u.must(u.install.Use(t.Context(), "two"))
 	u.seesNo("No gateway is active")
+}
+
+func TestHomeSaysWhyAGatewayHasNoModel(t *testing.T) {
+	u := newUser(t)
+	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
+	defer down.Close()
+	u.must(u.install.AddGateway(t.Context(), settings.Gateway{Name: "one", URL: down.URL}, app.Secrets{}))
+	u.startService()
+	u.launch().sees("Gateway unreachable")
 }
