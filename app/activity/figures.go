@@ -30,7 +30,7 @@ func Speed(r record.Record) (perSecond float64, known bool) {
 
 // CacheShare returns the part of the input, from 0 to 1, that came from a cache.
 func CacheShare(r record.Record) (share float64, known bool) {
-	if r.Usage == nil || r.Usage.Input == 0 {
+	if r.Usage == nil || r.Usage.Input == 0 || r.Usage.CacheUnknown {
 		return 0, false
 	}
 	return float64(r.Usage.Cached) / float64(r.Usage.Input), true

@@ -30,7 +30,13 @@ type exportedRow struct {
 func export(row Row) exportedRow {
 	e := exportedRow{Group: row.Group, Requests: row.Requests, Failed: row.Failed, Unmetered: row.Unmetered, Unpriced: row.Unpriced()}
 	if t := row.Tokens; row.TokensKnown() {
-		e.Input, e.Cached, e.CacheWrite, e.Output, e.Reasoning = &t.Input, &t.Cached, &t.CacheWrite, &t.Output, &t.Reasoning
+		e.Input, e.Output = &t.Input, &t.Output
+		if !t.CacheUnknown {
+			e.Cached, e.CacheWrite = &t.Cached, &t.CacheWrite
+		}
+		if !t.ReasoningUnknown {
+			e.Reasoning = &t.Reasoning
+		}
 	}
 	if share, known := row.CacheShare(); known {
 		e.CacheShare = new(math.Round(share*1e4) / 1e4)

@@ -80,6 +80,12 @@ func formatLine(r record.Record, prices catalog.Prices) []byte {
 		for i, count := range []int64{u.Input, u.Cached, u.CacheWrite, u.Output, u.Reasoning} {
 			columns[inputColumn+i] = strconv.FormatInt(max(count, 0), 10)
 		}
+		if u.CacheUnknown {
+			columns[cachedColumn], columns[cacheWriteColumn] = "", ""
+		}
+		if u.ReasoningUnknown {
+			columns[reasoningColumn] = ""
+		}
 		if dollars, known := prices.Cost(*u); known {
 			columns[costColumn] = strconv.FormatFloat(math.Round(dollars*1e9), 'f', 0, 64)
 		}
@@ -100,7 +106,7 @@ func parseLine(line []byte) (model []byte, request Totals, ok bool) {
 	ok = true
 	count := func(column int) int64 {
 		value, err := strconv.ParseInt(string(columns[column]), 10, 64)
-		ok = ok && err == nil
+		ok = ok && (err == nil || len(columns[column]) == 0)
 		return value
 	}
 	request.Requests = 1
@@ -116,7 +122,11 @@ func parseLine(line []byte) (model []byte, request Totals, ok bool) {
 		fallthrough
 	default:
 		request.Metered = 1
-		request.Tokens = record.Usage{Input: count(inputColumn), Cached: count(cachedColumn), CacheWrite: count(cacheWriteColumn), Output: count(outputColumn), Reasoning: count(reasoningColumn)}
+		request.Tokens = record.Usage{
+			Input: count(inputColumn), Cached: count(cachedColumn), CacheWrite: count(cacheWriteColumn),
+			Output: count(outputColumn), Reasoning: count(reasoningColumn),
+			CacheUnknown: len(columns[cachedColumn]) == 0, ReasoningUnknown: len(columns[reasoningColumn]) == 0,
+		}
 	}
 	start := len(columns[timeColumn]) + 1
 	return line[start : start+len(columns[gatewayColumn])+1+len(columns[modelColumn])], request, ok

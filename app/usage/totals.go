@@ -46,7 +46,7 @@ func (t Totals) Cost() (dollars float64, known bool) {
 
 // CacheShare is the part of the input, from 0 to 1, that was read from a cache.
 func (t Totals) CacheShare() (share float64, known bool) {
-	if t.Tokens.Input == 0 {
+	if t.Tokens.Input == 0 || t.Tokens.CacheUnknown {
 		return 0, false
 	}
 	return float64(t.Tokens.Cached) / float64(t.Tokens.Input), true

@@ -30,10 +30,21 @@ type Usage struct {
 	CacheWrite int64 `json:"cache_write"`
 	Output     int64 `json:"output"`
 	Reasoning  int64 `json:"reasoning"`
+	// These are set when the gateway gave no such count, so that a zero there means nothing.
+	CacheUnknown     bool `json:"cache_unknown,omitzero"`
+	ReasoningUnknown bool `json:"reasoning_unknown,omitzero"`
 }
 
-// Add sums other into u.
+// Add sums other into u. A sum is unknown only if each of its parts is.
 func (u *Usage) Add(other Usage) {
+	if *u == (Usage{}) {
+		*u = other
+		return
+	}
+	if other != (Usage{}) {
+		u.CacheUnknown = u.CacheUnknown && other.CacheUnknown
+		u.ReasoningUnknown = u.ReasoningUnknown && other.ReasoningUnknown
+	}
 	u.Input += other.Input
 	u.Cached += other.Cached
 	u.CacheWrite += other.CacheWrite

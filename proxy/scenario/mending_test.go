@@ -154,3 +154,12 @@ func TestChunkThatOnlyLooksLikeTheLastIsReadInFull(t *testing.T) {
 	got := chatWire.playing(t, chunks("stop", `{"content":"a"}`, `{"content":"b"}`, `{"content":"c","refusal":"d"}`, `{"content":"\"}"}`)).complete(asking("hi"))
 	wantEqual(t, "text", got.textOf("message"), `abcd"}`)
 }
+
+func TestCountsThatAreNotReportedAreUnknown(t *testing.T) {
+	for details, unknown := range map[string]bool{"": true, `,"prompt_tokens_details":{"cached_tokens":0},"completion_tokens_details":{"reasoning_tokens":0}`: false} {
+		r := chatWire.playing(t, sse(`{"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}],"usage":{"prompt_tokens":9,"completion_tokens":1`+details+`}}`))
+		journal := r.watch()
+		r.complete(asking("hi"))
+		wantEqual(t, "unknown", [2]bool{journal.last().Usage.CacheUnknown, journal.last().Usage.ReasoningUnknown}, [2]bool{unknown, unknown})
+	}
+}

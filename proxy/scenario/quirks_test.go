@@ -55,6 +55,7 @@ func TestEverySpellingOfCachedTokens(t *testing.T) {
 		r := chatWire.playing(t, sse(`{"choices":[{"delta":{"content":"ok"},"finish_reason":"stop","usage":{"completion_tokens":1,`+members+`}}]}`))
 		journal := r.watch()
 		r.complete(asking("hi"))
+		want.ReasoningUnknown = true
 		wantEqual(t, members, *journal.last().Usage, want)
 	}
 }

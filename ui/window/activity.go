@@ -150,7 +150,8 @@ func (w *window) showRequest(r record.Record) {
 	say("First token", durationText(r.FirstToken))
 	say("Duration", durationText(r.Duration))
 	if u := r.Usage; u != nil {
-		say("Tokens", fmt.Sprintf("%s in (%s cached), %s out (%s reasoning)", humanize.Comma(u.Input), humanize.Comma(u.Cached), humanize.Comma(u.Output), humanize.Comma(u.Reasoning)))
+		say("Tokens", humanize.Comma(u.Input)+" in"+partText(u.Cached, "cached", u.CacheUnknown)+
+			", "+humanize.Comma(u.Output)+" out"+partText(u.Reasoning, "reasoning", u.ReasoningUnknown))
 	}
 	if len(r.Notes) > 0 {
 		facts.Add(kit.Pad(6, 0, kit.Rule()))
@@ -164,4 +165,11 @@ func (w *window) showRequest(r record.Record) {
 func (w *window) copyDiagnostics() {
 	start(w.newJob(nil), "", func(ctx context.Context) (string, error) { return w.app.Diagnostics(ctx), nil },
 		func(report string, _ error) { w.copy("Diagnostics", report) })
+}
+
+func partText(tokens int64, what string, unknown bool) string {
+	if unknown {
+		return ""
+	}
+	return fmt.Sprintf(" (%s %s)", humanize.Comma(tokens), what)
 }

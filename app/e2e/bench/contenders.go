@@ -77,6 +77,7 @@ func serveRelay(target string) error {
 
 func startRelay(target string) (*contender, error) {
 	command := exec.Command("/proc/self/exe", "-relay-to", target)
+	command.SysProcAttr = diesWithParent()
 	output, err := command.StdoutPipe()
 	if err != nil {
 		return nil, err
@@ -115,6 +116,7 @@ func startPatchbay(binary string, gatewayFlags []string) (*contender, error) {
 		}
 	}
 	serve := patchbay("serve")
+	serve.SysProcAttr = diesWithParent()
 	if err := serve.Start(); err != nil {
 		return nil, err
 	}
@@ -125,6 +127,8 @@ func startPatchbay(binary string, gatewayFlags []string) (*contender, error) {
 	}
 	return &contender{"Patchbay", "http://" + address + "/v1", "bench/coder", strings.TrimSpace(string(token)), serve.Process.Pid, true, stop}, nil
 }
+
+func diesWithParent() *unix.SysProcAttr { return &unix.SysProcAttr{Pdeathsig: unix.SIGKILL} }
 
 func freeAddress() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

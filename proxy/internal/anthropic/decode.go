@@ -51,6 +51,7 @@ type Decoder struct {
 	event     event
 	finish    conv.Finish
 	usage     usage
+	reported  []byte // every usage object so far
 	blockType string
 	signature rawjson.Text
 	// calls has each tool_use block's input while no delta has replaced it.
@@ -181,6 +182,7 @@ func (d *Decoder) readUsage(value rawjson.Value) {
 	u.Input, u.Output = cmp.Or(u.Input, d.usage.Input), cmp.Or(u.Output, d.usage.Output)
 	u.CacheRead, u.CacheCreation = cmp.Or(u.CacheRead, d.usage.CacheRead), cmp.Or(u.CacheCreation, d.usage.CacheCreation)
 	d.usage = u
+	d.reported = append(d.reported, value...)
 }
 
 // Finishing implements conv.Decoder.
@@ -194,6 +196,7 @@ func (d *Decoder) Outcome() conv.Outcome {
 			Input: u.Input + u.CacheRead + u.CacheCreation, Cached: u.CacheRead, CacheWrite: u.CacheCreation,
 			Output: u.Output, Reasoning: u.OutputDetails.Thinking,
 		}
+		conv.MarkUnknown(outcome.Usage, d.reported)
 	}
 	return outcome
 }

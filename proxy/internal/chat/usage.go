@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 
+	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/record"
 )
@@ -46,5 +47,6 @@ func (d *Decoder) readUsage(value rawjson.Value) {
 		// A relay has passed on Anthropic's count, which leaves the cache out.
 		counted.Input, counted.Output = counted.Input+cached, int64(u.Completion)
 	}
+	conv.MarkUnknown(&counted, value)
 	d.outcome.Usage, d.usageLast = &counted, true
 }

@@ -156,6 +156,7 @@ func (d *Decoder) finish(raw rawjson.Value, status string) error {
 			Input: u.Input, Cached: u.InputDetails.Cached, CacheWrite: u.InputDetails.CacheWrite,
 			Output: u.Output, Reasoning: u.OutputDetails.Reasoning,
 		}
+		conv.MarkUnknown(d.outcome.Usage, r.Usage)
 	}
 	if status == "failed" || string(r.Status) == "failed" || r.Error != nil {
 		return conv.ParseError(0, r.Error)

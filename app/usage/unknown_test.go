@@ -1,0 +1,28 @@
+package usage
+
+import (
+	"testing"
+
+	"patchbay/proxy/catalog"
+	"patchbay/proxy/record"
+)
+
+func TestUnreportedCacheIsUnknownNotZero(t *testing.T) {
+	var total Totals
+	count := func(u *record.Usage) {
+		_, request, ok := parseLine(formatLine(record.Record{State: record.Completed, Usage: u}, catalog.Prices{}))
+		if !ok {
+			t.Fatal("the line does not read back")
+		}
+		total.add(request)
+	}
+	count(&record.Usage{Input: 100, Output: 5, CacheUnknown: true, ReasoningUnknown: true})
+	count(nil)
+	if row := export(Row{Totals: total}); total.CacheText() != Unknown || row.Cached != nil || row.Reasoning != nil || *row.Input != 100 {
+		t.Errorf("got %s and %+v", total.CacheText(), row)
+	}
+	count(&record.Usage{Input: 100, Cached: 50})
+	if got := total.CacheText(); got != "25%" {
+		t.Errorf("got %s", got)
+	}
+}
