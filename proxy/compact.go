@@ -42,7 +42,7 @@ func (d *dialogue) compact(ctx context.Context) (conv.Outcome, *conv.Error) {
 	var kept []rawjson.Value
 	for _, message := range d.request.Items {
 		if message.Kind == conv.UserItem && message.State.Kind != conv.SummaryState {
-			kept = append(kept, responses.UserItem(message))
+			kept = append(kept, responses.WriteUserItem(&rawjson.Builder{}, message).Bytes())
 		}
 	}
 	return conv.Outcome{Finish: conv.Stop, Response: responses.Compacted(append(kept, item), d.record.Usage)}, nil

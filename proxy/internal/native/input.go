@@ -50,7 +50,7 @@ func (w *inputWriter) item(item conv.Item) {
 	case item.Kind == conv.ResultItem:
 		w.result(item)
 	default:
-		w.Raw("", responses.UserItem(item))
+		responses.WriteUserItem(w.Builder, item)
 	}
 }
 

@@ -79,11 +79,10 @@ func CompactionItem(summary rawjson.Text) rawjson.Value {
 	return b.Typed("", "compaction").String("id", conv.NewID("cmp")).Text("encrypted_content", state.Encode()).End().Bytes()
 }
 
-// UserItem returns a user's message as an item.
-func UserItem(message conv.Item) rawjson.Value {
-	var b rawjson.Builder
+// WriteUserItem adds a user's message as an item.
+func WriteUserItem(b *rawjson.Builder, message conv.Item) *rawjson.Builder {
 	b.Typed("", "message").String("role", "user")
-	return InputParts(&b, "content", message.Parts).End().Bytes()
+	return InputParts(b, "content", message.Parts).End()
 }
 
 // InputParts adds content as the Responses API spells it.
