@@ -29,7 +29,7 @@ func (d *dialogue) prepare(ctx context.Context, t *target) (*outgoing, *conv.Err
 	if request.Continues && t.wire != profile.Responses {
 		return nil, conv.Errorf(record.BadRequest, "Gateway %q keeps no conversations, so previous_response_id cannot be used. Send the whole history as input.", t.gateway.Name)
 	}
-	p := &conv.Prompt{Request: request, Model: t.model.ID, Profile: quirks, Extra: t.gateway.Body, WantedEffort: d.effort(t)}
+	p := &conv.Prompt{Request: request, Model: t.model.ID, Profile: quirks, Extra: t.gateway.Body, WantedEffort: d.effort(t), MarkAs: d.markFor(t)}
 	p.System, p.Turns = conv.Mend(d.fitImages(ctx, t, request.Items), d.historyRules(t))
 	if len(request.Instructions) > 0 {
 		p.System = slices.Insert(p.System, 0, conv.Part{Text: request.Instructions})

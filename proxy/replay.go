@@ -14,7 +14,8 @@ func (d *dialogue) replays(t *target, item conv.Item) bool {
 		// Plain text from another client; OpenAI takes it only if it stored the item itself.
 		return t.wire == profile.Chat || t.profile.FullResponses && string(d.asking.Fields.Get("store")) != "false"
 	}
-	if ours := state.Kind != conv.Unmarked; ours == t.profile.FullResponses || ours && state.Origin != t.origin {
+	fromFull := state.Kind == conv.Unmarked || state.Kind == conv.FullState
+	if fromFull != t.profile.FullResponses || state.Kind != conv.Unmarked && state.Origin != t.origin {
 		return false
 	}
 	if len(state.Data) == 0 {
@@ -25,6 +26,20 @@ func (d *dialogue) replays(t *target, item conv.Item) bool {
 		return false
 	}
 	return item.Kind == conv.CompactionItem || !t.profile.DropSignatures && !memory.spoiled.Contains(hash)
+}
+
+// markFor returns the mark for a full gateway's state. While it is the only such
+// gateway there is none, so that the thread stays one that OpenAI takes directly.
+func (d *dialogue) markFor(t *target) string {
+	if !t.profile.FullResponses {
+		return ""
+	}
+	for _, other := range d.config.Gateways {
+		if other.URL != t.gateway.URL && profile.Resolve(other.Preset, profile.Responses, "", other.Flags).FullResponses {
+			return t.origin
+		}
+	}
+	return ""
 }
 
 // noteMakers remembers whose the opaque state is that has passed through unmarked.

@@ -22,7 +22,7 @@ func TestStateOfVersion1Replays(t *testing.T) {
 		{`"reasoning_content":"Plain thought.`, `"data":"detail-blob"`, `"thought_signature":"call-signature"`, `<mm:think>Tagged thought.</mm:think>`, `"reasoning":"Field thought."`, `"thinking":[{"type":"text","text":"Part thought."}]`},
 		{`"thinking":"Signed thought.","signature":"thinking-signature"`, `"data":"redacted-blob"`},
 		{`"id":"rs_1","summary":[],"encrypted_content":"native-blob"`, `"type":"reasoning_text","text":"Native thought."`},
-		nil,
+		{`"id":"rs_3","summary":[],"encrypted_content":"full-blob"`},
 	} {
 		d := benches()[i].dialogue(request, nil)
 		o, failure := d.prepare(t.Context(), d.target)

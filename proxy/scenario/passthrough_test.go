@@ -61,6 +61,25 @@ func TestOpaqueStateReachesOnlyItsMaker(t *testing.T) {
 	}
 }
 
+func TestFullGatewaysAreToldApartAfterARestart(t *testing.T) {
+	r, other := fullWire.playing(t, proxytest.Reply{Reasoning: "Private.", Text: `Say "encrypted_content":"x".`}), &proxytest.Gateway{}
+	r.edit(nil, fullWire.start(t, "other", other))
+	req := asking("hi")
+	got := r.complete(req)
+	wantEqual(t, "text", got.textOf("message"), `Say "encrypted_content":"x".`)
+	req.extend(got, "")
+	req.Input = append(req.Input, message("user", "More."))
+	blob := r.gateway.Last().Sign("Private.")
+
+	r = newRig(t, r.gateway, r.config)
+	r.complete(req)
+	wantIn(t, "its maker's request", string(r.gateway.Last().Body), `"encrypted_content":"`+blob+`"`)
+	req.Model = "other/coder"
+	r.complete(req)
+	wantEqual(t, "requests", len(other.Requests()), 1)
+	wantNotIn(t, "the other's request", string(other.Last().Body), blob)
+}
+
 func TestErrorsNeverShowTheKey(t *testing.T) {
 	everyWay(t, func(t *testing.T, start starter) {
 		for _, reply := range []proxytest.Reply{refusing(401, strings.Repeat("x", 990)+key), {StreamError: &proxytest.Error{Message: "bad " + key}}, {Raw: "<html>" + key}} {

@@ -13,11 +13,10 @@ const (
 )
 
 // inform shows body in a dialog with nothing to decide.
-func (w *window) inform(width float32, title string, body kit.Object, extras ...kit.Object) *kit.Dialog {
+func (w *window) inform(width float32, title string, body kit.Object, extras ...kit.Object) {
 	var d *kit.Dialog
 	d = kit.ShowDialog(w.canvas, width, title, body, append(extras, kit.Secondary("Close", func() { d.Close() }))...)
 	d.OnEnter = d.Close
-	return d
 }
 
 func (w *window) showError(err error) {

@@ -28,6 +28,8 @@ type Prompt struct {
 	MaxOutput, OutputCap int
 	// Extra holds the user's own body fields.
 	Extra map[string]jsontext.Value
+	// MarkAs is the origin with which to mark a full gateway's encrypted content, or empty.
+	MarkAs string
 	// Buffer is where the body is written.
 	Buffer []byte
 }

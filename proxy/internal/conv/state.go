@@ -20,6 +20,8 @@ type StateKind string
 const (
 	// Unmarked is a provider's own encrypted content, which passed through untouched.
 	Unmarked StateKind = ""
+	// FullState is such content in Data, marked because two gateways could each take it for their own.
+	FullState StateKind = "full"
 
 	ReasoningContentState StateKind = "reasoning_content"
 	ReasoningFieldState   StateKind = "reasoning"

@@ -48,6 +48,7 @@ type usage struct {
 // Decoder reads a Responses answer, streamed or whole. From a gateway with the
 // whole API, each event of an item that was properly announced passes through.
 type Decoder struct {
+	markAs  string
 	emit    conv.Sink
 	full    bool
 	event   event
@@ -58,11 +59,14 @@ type Decoder struct {
 
 // NewDecoder returns the decoder for one answer.
 func NewDecoder(p *conv.Prompt, emit conv.Sink) conv.Decoder {
-	return &Decoder{emit: emit, full: p.Profile.FullResponses}
+	return &Decoder{emit: emit, full: p.Profile.FullResponses, markAs: p.MarkAs}
 }
 
 // Decode implements conv.Decoder.
 func (d *Decoder) Decode(data []byte) (bool, error) {
+	if d.markAs != "" {
+		data = mark(data, d.markAs)
+	}
 	d.event = event{Sequence: conv.NoIndex, OutputIndex: conv.NoIndex}
 	e := &d.event
 	if rawjson.Decode(data, e) != nil {

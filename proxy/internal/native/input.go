@@ -92,10 +92,11 @@ func (w *inputWriter) reasoning(item conv.Item) {
 // idPrefixes are what OpenAI demands of an item's id.
 var idPrefixes = map[string]string{"message": "msg", "function_call": "fc", "custom_tool_call": "ctc"}
 
-// asSent returns an item as the client sent it, but for ids that the gateway would refuse.
+// asSent returns an item as the client sent it, but for ids that the gateway would refuse and our mark.
 func asSent(item conv.Item) rawjson.Value {
 	dropID := item.DropID || item.ID != "" && !strings.HasPrefix(item.ID, idPrefixes[item.Type])
-	if !dropID && !item.NewCallID {
+	marked := item.State.Kind == conv.FullState
+	if !dropID && !item.NewCallID && !marked {
 		return item.Raw
 	}
 	members := item.Raw.Object()
@@ -104,6 +105,9 @@ func asSent(item conv.Item) rawjson.Value {
 	}
 	if item.NewCallID {
 		members.Set("call_id", rawjson.Encode(item.Call.ID))
+	}
+	if marked {
+		members.Set("encrypted_content", item.State.Data.Value())
 	}
 	return members.Value()
 }
