@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -37,7 +36,7 @@ func (d *dialogue) attempt(ctx context.Context, o *outgoing) (reply, *conv.Error
 	upstream, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	detach := context.AfterFunc(ctx, func() { cancel(ctx.Err()) })
 	defer detach()
-	watch := newWatchdog(cmp.Or(d.config.StallLimit, defaultStallLimit), cancel)
+	watch := newWatchdog(d.config.stallLimit(), cancel)
 	defer watch.stop()
 
 	d.record.Wire = string(o.target.wire)
@@ -137,7 +136,7 @@ func (d *dialogue) upstreamFailure(upstream context.Context, t *target, err erro
 	switch setup, isSetup := errors.AsType[*gateway.SetupError](err); {
 	case known:
 	case errors.Is(context.Cause(upstream), errStalled):
-		failure = conv.Errorf(record.Outage, "it gave no output for %s", cmp.Or(d.config.StallLimit, defaultStallLimit))
+		failure = conv.Errorf(record.Outage, "it gave no output for %s", d.config.stallLimit())
 	case upstream.Err() != nil:
 		return conv.Errorf(record.Outage, "the request was cancelled")
 	case isSetup && setup.Key:

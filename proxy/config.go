@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"cmp"
 	"time"
 
 	"patchbay/proxy/catalog"
@@ -30,3 +31,5 @@ type Config struct {
 	StallLimit, Heartbeat time.Duration
 	CaptureUntil          time.Time
 }
+
+func (c *Config) stallLimit() time.Duration { return cmp.Or(c.StallLimit, defaultStallLimit) }

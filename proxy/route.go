@@ -15,7 +15,6 @@ import (
 
 const (
 	turnHeader     = "X-Codex-Turn-Metadata"
-	reviewSlug     = "codex-auto-review"
 	guardianPrefix = "guardian:"
 )
 
@@ -47,11 +46,11 @@ func (x *exchange) thread() string {
 
 func (x *exchange) route(ctx context.Context) (conv.Outcome, *conv.Error) {
 	slug := x.request.Model
-	if slug == reviewSlug {
+	if slug == catalog.ReviewSlug {
 		if slug = cmp.Or(x.config.AutoReviewModel, x.parentModel()); slug == "" {
 			return conv.Outcome{}, conv.Errorf(record.BadRequest, "Patchbay does not know which model should review this action, as it has not seen the thread that asks. Choose one with `patchbay set auto_review_model GATEWAY/MODEL`.")
 		}
-		x.note(record.Route, "%s went to %s", reviewSlug, slug)
+		x.note(record.Route, "%s went to %s", catalog.ReviewSlug, slug)
 	}
 	model, background, err := x.resolve(ctx, slug)
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 // ActiveSlug always means the active model.
 const ActiveSlug = "patchbay"
 
-// reviewSlug is the name under which Codex may ask for its approval reviewer.
-const reviewSlug = "codex-auto-review"
+// ReviewSlug is the name under which Codex may ask for its approval reviewer.
+const ReviewSlug = "codex-auto-review"
 
 // ErrNoModel marks Resolve's error when the active gateway has yet to list a model.
 var ErrNoModel = errors.New("has listed no model")
@@ -157,12 +157,12 @@ func (c *Catalog) Resolve(slug string) (m *Model, background bool, err error) {
 		return m, false, nil
 	}
 	switch {
-	case slug == reviewSlug && c.input.AutoReviewModel != "" && c.input.AutoReviewModel != reviewSlug:
+	case slug == ReviewSlug && c.input.AutoReviewModel != "" && c.input.AutoReviewModel != ReviewSlug:
 		m, _, err = c.Resolve(c.input.AutoReviewModel)
 		return m, true, err
-	case slug == ActiveSlug, slug == reviewSlug:
+	case slug == ActiveSlug, slug == ReviewSlug:
 		m, err = c.resolveActive()
-		return m, slug == reviewSlug, err
+		return m, slug == ReviewSlug, err
 	case slices.Contains(codexSlugs(), slug):
 		if m, err = c.resolveActive(); err == nil && c.input.ShowCodexModels && c.bySlug[m.Gateway+"/"+slug] != nil {
 			return c.bySlug[m.Gateway+"/"+slug], false, nil

@@ -92,7 +92,7 @@ func (c *Catalog) writeDocument() document {
 	for _, m := range c.documented() {
 		add(c.entry(m.Slug, m), m.Gateway)
 	}
-	for _, slug := range append(codexSlugs(), reviewSlug) {
+	for _, slug := range append(codexSlugs(), ReviewSlug) {
 		add(c.standIn(slug), ActiveSlug)
 	}
 	// Every value has a JSON form, so this cannot fail.
@@ -120,7 +120,7 @@ func (c *Catalog) documented() []*Model {
 
 func (c *Catalog) entry(slug string, m *Model) codexEntry {
 	entry := codexEntry{Slug: slug, Metadata: m.Metadata, SupportedInAPI: true, ParallelCalls: true, Summaries: m.SupportsSummary}
-	// Without an override Codex would ask for reviewSlug, and a thread that is
+	// Without an override Codex would ask for ReviewSlug, and a thread that is
 	// pinned to one vendor would be reviewed by the active model of another.
 	entry.AutoReviewModel = cmp.Or(m.AutoReviewModel, c.input.AutoReviewModel, slug)
 	if m.origin(reviewField) == FromGateway {
@@ -161,7 +161,7 @@ func (c *Catalog) activeEntry() codexEntry {
 func (c *Catalog) standIn(slug string) codexEntry {
 	entry, target := c.aliasEntry(slug)
 	entry.DisplayName, entry.Description, entry.Visibility = slug, "Answered by "+target, "hide"
-	if c.input.ShowCodexModels && slug != reviewSlug {
+	if c.input.ShowCodexModels && slug != ReviewSlug {
 		entry.Visibility = "list"
 	}
 	return entry

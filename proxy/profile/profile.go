@@ -15,8 +15,7 @@ const (
 
 // Profile is the set of quirks in force for one model on one gateway. The flag
 // tag is the name that presets, families, users and lessons use. Where a field
-// has choices, the first is the default; other defaults are zero values unless
-// a default tag gives one.
+// has choices, the first is the default; other defaults are zero values.
 type Profile struct {
 	TokenCap          string   `flag:"token_cap" choices:"max_tokens,max_completion_tokens" help:"Name of the output limit in Chat requests"`
 	Omit              []string `flag:"omit" help:"Optional request fields to leave out, such as temperature or stream_options"`
