@@ -46,7 +46,7 @@ func (e *env) ensureProxy(ctx context.Context, expected, token string) error {
 	if expected == "" || shim.Probe(ctx, expected, token) == nil {
 		return nil
 	}
-	// The proxy mends the file too, but a starting Codex is about to reread it.
+	// The proxy mends the file too, but perhaps only after Codex has been run again.
 	codex, _ := e.app.Codex() // Mend finds the Codex homes in its own record
 	moved := fmt.Errorf("the proxy has moved from %s to %s; new threads follow it, and an open one does once Codex is restarted", expected, codex.Address)
 	return errors.Join(moved, codex.Mend())

@@ -197,7 +197,6 @@ func TestAddressEditedByHandWhileStopped(t *testing.T) {
 	h.address = freeAddress(t)
 	check(t, os.WriteFile(file, []byte(strings.Replace(string(text), old, h.address, 1)), 0o600))
 
-	// Codex asks the old address for its models, and rereads the mended file for the thread.
 	listener, err := net.Listen("tcp", old)
 	check(t, err)
 	newcomer := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -208,6 +207,12 @@ func TestAddressEditedByHandWhileStopped(t *testing.T) {
 	})}}
 	newcomer.Start()
 	defer newcomer.Close()
+	// Codex rereads the file for the thread without waiting for the shim that mends it.
+	if first := c.attempt("Hello"); first.failed {
+		wantIn(t, "the first run's errors", first.stderr, "has moved")
+	} else {
+		wantAnswer(t, first, "ready")
+	}
 	wantAnswer(t, c.exec("Hello"), "ready")
 	if out := h.try("", "token", "--start", "--address", old); !out.failed || out.stdout != "" || !strings.Contains(out.stderr, "has moved") {
 		t.Errorf("the shim of an open thread gave %+v", out)
