@@ -56,7 +56,7 @@ func (x *exchange) read(w http.ResponseWriter, r *http.Request) *conv.Error {
 	if failure != nil {
 		return failure
 	}
-	if x.request, failure = responses.Read(body); failure != nil {
+	if x.request, failure = responses.Read(body, &x.server.memory.checked); failure != nil {
 		return failure
 	}
 	if x.compactEndpoint {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
 )
 
@@ -14,7 +15,7 @@ func TestStateOfVersion1Replays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	request, failure := responses.Read(sample)
+	request, failure := responses.Read(sample, new(rawjson.Memo))
 	if failure != nil {
 		t.Fatal(failure)
 	}

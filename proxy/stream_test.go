@@ -52,7 +52,7 @@ func (b bench) dialogue(request *conv.Request, client http.ResponseWriter) *dial
 
 // record returns the bytes of a scripted reply.
 func (b bench) record(reply proxytest.Reply) []byte {
-	request, _ := responses.Read([]byte(`{"model":"m","stream":true,"input":"Go."}`))
+	request, _ := responses.Read([]byte(`{"model":"m","stream":true,"input":"Go."}`), new(rawjson.Memo))
 	d, recorder := b.dialogue(request, nil), httptest.NewRecorder()
 	o, _ := d.prepare(context.Background(), d.target)
 	call := httptest.NewRequest(http.MethodPost, "/v1"+codecFor(b.wire).path, bytes.NewReader(o.body))
@@ -63,7 +63,7 @@ func (b bench) record(reply proxytest.Reply) []byte {
 
 // play returns what a client gets when the gateway sends body.
 func (b bench) play(body io.Reader) string {
-	request, _ := responses.Read([]byte(sampleRequest))
+	request, _ := responses.Read([]byte(sampleRequest), new(rawjson.Memo))
 	client := httptest.NewRecorder()
 	d := b.dialogue(request, client)
 	o, _ := d.prepare(context.Background(), d.target)
@@ -147,7 +147,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add([]byte(sampleRequest))
 	f.Add([]byte(`{"model":"m","input":[{"type":"tool_search_output","tools":[{"name":"x"}]},{"type":"new","a":[1,{"b":"c"}]}],"tool_choice":{"type":"function","name":"x"}}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		request, failure := responses.Read(body)
+		request, failure := responses.Read(body, new(rawjson.Memo))
 		if failure != nil {
 			return
 		}
@@ -172,7 +172,7 @@ func BenchmarkRequestOf1MB(b *testing.B) {
 			b.SetBytes(int64(len(body)))
 			b.ReportAllocs()
 			for b.Loop() {
-				request, _ := responses.Read(body)
+				request, _ := responses.Read(body, new(rawjson.Memo))
 				d := kind.dialogue(request, nil)
 				if _, failure := d.prepare(b.Context(), d.target); failure != nil {
 					b.Fatal(failure)

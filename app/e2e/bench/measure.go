@@ -27,7 +27,7 @@ func measure(w workload, contenders []*contender, rounds int) ([]result, error) 
 	cpus, latencies := make([][]time.Duration, len(contenders)), make([][]time.Duration, len(contenders))
 	for round := range rounds + 1 {
 		for i, c := range contenders {
-			got, err := runRound(w, c)
+			got, err := runRound(w, c, round)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
@@ -48,8 +48,11 @@ func median(values []time.Duration) time.Duration {
 	return values[len(values)/2]
 }
 
-func runRound(w workload, c *contender) (result, error) {
-	body := w.body(c.model)
+func runRound(w workload, c *contender, round int) (result, error) {
+	bodies := make([][]byte, w.requests)
+	for i := range bodies {
+		bodies[i] = w.body(c.model, round*w.requests+i)
+	}
 	latencies := make([]time.Duration, w.requests)
 	var group errgroup.Group
 	group.SetLimit(max(w.clients, 1))
@@ -59,7 +62,7 @@ func runRound(w workload, c *contender) (result, error) {
 	}
 	for i := range latencies {
 		group.Go(func() (err error) {
-			latencies[i], err = post(c, body)
+			latencies[i], err = post(c, bodies[i])
 			return err
 		})
 	}

@@ -3,12 +3,14 @@
 package main
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,18 +20,28 @@ import (
 )
 
 type workload struct {
-	name              string
-	input, tools      []string // as JSON
-	plain             bool     // not streamed
+	name         string
+	input, tools []string // as JSON
+	// newest gives the items that a running thread has gained since its last request.
+	// If it is nil, every request is of a thread that no contender has seen.
+	newest            func(request int) []string
+	plain             bool // not streamed
 	reply             proxytest.Reply
 	pace              time.Duration
 	requests, clients int // in a round
 }
 
-func (w workload) body(model string) []byte {
-	return fmt.Appendf(nil, `{"model":%q,"stream":%t,"input":[%s],"tools":[%s],"tool_choice":"auto","parallel_tool_calls":true,`+
-		`"reasoning":{"summary":"auto"},"store":false,"include":["reasoning.encrypted_content"],"prompt_cache_key":"bench"}`,
-		model, !w.plain, strings.Join(w.input, ","), strings.Join(append(tools("tool", 16), w.tools...), ","))
+// body returns a request; no two numbers give the same one.
+func (w workload) body(model string, request int) []byte {
+	thread, input := request, w.input
+	if w.newest != nil {
+		thread, input = request%max(w.clients, 1), slices.Concat(input, w.newest(request))
+	}
+	// Codex gives the first item an id of its own in each thread.
+	id := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, w.name, thread)))[:32]
+	return fmt.Appendf(nil, `{"model":%q,"stream":%t,"input":[{"id":"msg_%s",%s],"tools":[%s],"tool_choice":"auto","parallel_tool_calls":true,`+
+		`"reasoning":{"summary":"auto"},"store":false,"include":["reasoning.encrypted_content"],"prompt_cache_key":"%[3]s"}`,
+		model, !w.plain, id, strings.Join(input, ",")[1:], strings.Join(append(tools("tool", 16), w.tools...), ","))
 }
 
 func workloads(scale int) ([]workload, error) {
@@ -45,21 +57,27 @@ func workloads(scale int) ([]workload, error) {
 		return proxytest.Calling(name, `{"`+field+`":`+quote(text)+`}`)
 	}
 	cjk := &corpus{text: strings.Repeat("配置文件\t\"路径\" C:\\用户\\データ 😀 한국어\r\n", 1000)}
+	read := func(request int) []string { return step(fmt.Sprint("newest_", request), quote(code.next(8*kb))) }
+	withScreenshots := append(thread(40*kb), screenshots(8*scale)...)
+	compact := func(request int) []string { return append(read(request), `{"type":"compaction_trigger"}`) }
 	return []workload{
 		{name: "first turn, 60 KB, 50 chunks", input: first, reply: short, requests: 50},
-		{name: "thread of 1 MB", input: thread(mb), reply: short, requests: 20},
-		{name: "thread of 4 MB", input: thread(4 * mb), reply: short, requests: 8},
-		{name: "8 MB of screenshots", input: append(thread(40*kb), screenshots(8*scale)...), reply: short, requests: 5},
+		{name: "thread of 1 MB", input: thread(mb), newest: read, reply: short, requests: 20},
+		{name: "thread of 4 MB", input: thread(4 * mb), newest: read, reply: short, requests: 8},
+		{name: "8 MB of screenshots", input: withScreenshots, newest: read, reply: short, requests: 5},
 		{name: "5,000 chunks at once", input: first, reply: proxytest.Reply{Text: words(5000)}, requests: 5},
 		{name: "300 chunks, 1 ms apart", input: first, reply: proxytest.Reply{Text: words(300)}, pace: time.Millisecond, requests: 2},
-		{name: "32 clients, 300 KB each", input: thread(280 * kb), reply: short, requests: 128, clients: 32},
+		{name: "32 clients, 300 KB each", input: thread(280 * kb), newest: read, reply: short, requests: 128, clients: 32},
 		{name: "5,000 reasoning chunks", input: first, reply: proxytest.Reply{Reasoning: words(5000), Text: "Done."}, requests: 5},
 		{name: "5,000 tool-call chunks", input: first, reply: calling("tool_0", "query", words(5000)), requests: 5},
+		{name: "unseen: thread of 1 MB", input: thread(mb), reply: short, requests: 20},
+		{name: "unseen: thread of 4 MB", input: thread(4 * mb), reply: short, requests: 8},
+		{name: "unseen: 8 MB of screenshots", input: withScreenshots, reply: short, requests: 5},
 		{name: "wide: 500 MCP tools", input: first, tools: namespace(500 * scale), reply: short, requests: 20},
-		{name: "wide: 1 MB of CJK and escapes", input: history(cjk, mb*scale), reply: short, requests: 20},
+		{name: "wide: 1 MB of CJK and escapes", input: history(cjk, mb*scale), newest: read, reply: short, requests: 20},
 		{name: "wide: 1 MB patch in 8-byte pieces", input: first, tools: []string{patchTool}, reply: calling("apply_patch", "input", "*** Begin Patch\n"+code.next(mb*scale)), requests: 1},
-		{name: "wide: 1 MB thread, not streamed", input: thread(mb), plain: true, reply: short, requests: 20},
-		{name: "wide: 1 MB thread, compaction", input: append(thread(mb), `{"type":"compaction_trigger"}`), reply: short, requests: 20},
+		{name: "wide: 1 MB thread, not streamed", input: thread(mb), newest: read, plain: true, reply: short, requests: 20},
+		{name: "wide: 1 MB thread, compaction", input: thread(mb), newest: compact, reply: short, requests: 20},
 	}, nil
 }
 

@@ -19,12 +19,11 @@ type Object []Member
 // UnmarshalJSONFrom reads one level of an object.
 func (o *Object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	*o = make(Object, 0, 8)
-	return EachMember(dec, func(name string) error {
-		var value Value
-		err := value.UnmarshalJSONFrom(dec)
-		*o = append(*o, Member{name, value})
-		return err
-	})
+	r := Reader{dec: dec, data: dec.UnreadBuffer(), shift: -int(dec.InputOffset())}
+	for name := range r.Members() {
+		*o = append(*o, Member{string(name), r.Value()})
+	}
+	return r.err
 }
 
 // Get returns a member's value, which is empty if it is null or missing.

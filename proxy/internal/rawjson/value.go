@@ -2,7 +2,6 @@ package rawjson
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -100,37 +99,6 @@ func (v Value) MarshalJSON() ([]byte, error) {
 		return []byte("null"), nil
 	}
 	return v, nil
-}
-
-// DecodeSpan decodes the next value and also returns it as written, in one pass.
-func DecodeSpan(dec *jsontext.Decoder, into any) (Value, error) {
-	unread, start := dec.UnreadBuffer(), dec.InputOffset()
-	if err := json.UnmarshalDecode(dec, into); err != nil {
-		return nil, err
-	}
-	return bytes.TrimLeft(slices.Clip(unread[:dec.InputOffset()-start]), ",: \t\r\n"), nil
-}
-
-// EachMember calls read with the name of each member of the next object. It must consume the member's value.
-func EachMember(dec *jsontext.Decoder, read func(name string) error) error {
-	open, err := dec.ReadToken()
-	if err != nil {
-		return err
-	}
-	if open.Kind() != '{' {
-		return errors.New("expected a JSON object")
-	}
-	for dec.PeekKind() != '}' {
-		name, err := dec.ReadToken()
-		if err != nil {
-			return err
-		}
-		if err := read(name.String()); err != nil {
-			return err
-		}
-	}
-	_, err = dec.ReadToken()
-	return err
 }
 
 // Adjacent splits values that follow each other with nothing but space between.

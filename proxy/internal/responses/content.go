@@ -5,57 +5,86 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
 )
 
 type part struct {
-	Type      rawjson.Text  `json:"type"`
-	Text      rawjson.Text  `json:"text"`
-	Refusal   rawjson.Text  `json:"refusal"`
-	Encrypted rawjson.Text  `json:"encrypted_content"`
-	ImageURL  rawjson.Value `json:"image_url"`
-	Detail    rawjson.Text  `json:"detail"`
-	AudioURL  rawjson.Text  `json:"audio_url"`
-	Audio     rawjson.Value `json:"input_audio"`
-	FileData  rawjson.Text  `json:"file_data"`
-	FileURL   rawjson.Text  `json:"file_url"`
-	Filename  rawjson.Text  `json:"filename"`
+	Type      rawjson.Text
+	Text      rawjson.Text
+	Refusal   rawjson.Text
+	Encrypted rawjson.Text
+	ImageURL  rawjson.Value
+	Detail    rawjson.Text
+	AudioURL  rawjson.Text
+	Audio     rawjson.Value
+	FileData  rawjson.Text
+	FileURL   rawjson.Text
+	Filename  rawjson.Text
 	// MCP spells media as data and a type.
-	Data     rawjson.Text `json:"data"`
-	MimeType rawjson.Text `json:"mimeType"`
+	Data     rawjson.Text
+	MimeType rawjson.Text
 }
 
-// content is a string, a list of parts, or a tool's structured result.
-type content []conv.Part
-
-func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() != '[' {
-		var value rawjson.Value
-		err := value.UnmarshalJSONFrom(dec)
-		if inner := value.Object().Get("content"); inner.Kind() == '[' {
-			return rawjson.Decode(inner, c)
-		} else if value != nil {
-			*c = content{{Text: value.Text()}}
+func (p *part) read(in *rawjson.Reader) {
+	for name := range in.Members() {
+		switch string(name) {
+		case "type":
+			p.Type = in.Text()
+		case "text":
+			p.Text = in.Text()
+		case "refusal":
+			p.Refusal = in.Text()
+		case "encrypted_content":
+			p.Encrypted = in.Text()
+		case "image_url":
+			p.ImageURL = in.Value()
+		case "detail":
+			p.Detail = in.Text()
+		case "audio_url":
+			p.AudioURL = in.Text()
+		case "input_audio":
+			p.Audio = in.Value()
+		case "file_data":
+			p.FileData = in.Text()
+		case "file_url":
+			p.FileURL = in.Text()
+		case "filename":
+			p.Filename = in.Text()
+		case "data":
+			p.Data = in.Text()
+		case "mimeType":
+			p.MimeType = in.Text()
+		default:
+			in.Value()
 		}
-		return err
 	}
-	return eachEntry(dec, c.readPart)
 }
 
-func (c *content) readPart(dec *jsontext.Decoder) error {
-	var wire part
-	if dec.PeekKind() != '{' {
-		err := json.UnmarshalDecode(dec, &wire.Text)
-		*c = append(*c, conv.Part{Text: wire.Text})
-		return err
+// readContent takes a string, a list of parts, or a tool's structured result.
+func readContent(in *rawjson.Reader) (parts []conv.Part) {
+	if in.Kind() == '[' {
+		for i := range in.Elements() {
+			limitEntries(in, i+1)
+			parts = append(parts, readPart(in))
+		}
+		return parts
 	}
-	raw, err := rawjson.DecodeSpan(dec, &wire)
-	*c = append(*c, wire.convert(raw))
-	return err
+	value := in.Value()
+	if inner := value.Object().Get("content"); inner.Kind() == '[' {
+		in.Fail(rawjson.Read(inner, func(in *rawjson.Reader) { parts = readContent(in) }))
+	} else if value != nil {
+		parts = []conv.Part{{Text: value.Text()}}
+	}
+	return parts
+}
+
+func readPart(in *rawjson.Reader) conv.Part {
+	if in.Kind() != '{' {
+		return conv.Part{Text: in.Text()}
+	}
+	var wire part
+	return wire.convert(in.Span(wire.read))
 }
 
 func (p *part) convert(raw rawjson.Value) conv.Part {

@@ -3,7 +3,6 @@ package responses
 import (
 	"bytes"
 	"cmp"
-	"errors"
 
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
@@ -12,28 +11,75 @@ import (
 // item has the fields of every item type that Patchbay knows. Each takes a value
 // of any kind, so that a new type which reuses a name cannot fail the request.
 type item struct {
-	Type      rawjson.Text  `json:"type"`
-	ID        rawjson.Text  `json:"id"`
-	Role      rawjson.Text  `json:"role"`
-	Phase     rawjson.Text  `json:"phase"`
-	Content   content       `json:"content"`
-	Summary   content       `json:"summary"`
-	Encrypted rawjson.Text  `json:"encrypted_content"`
-	CallID    rawjson.Text  `json:"call_id"`
-	Name      rawjson.Text  `json:"name"`
-	Namespace rawjson.Text  `json:"namespace"`
-	Arguments rawjson.Value `json:"arguments"`
-	Input     rawjson.Text  `json:"input"`
-	Action    rawjson.Value `json:"action"`
-	Output    content       `json:"output"`
-	Result    content       `json:"result"`
-	Tools     toolList      `json:"tools"`
-	Execution rawjson.Text  `json:"execution"`
-	Author    rawjson.Text  `json:"author"`
-	Recipient rawjson.Text  `json:"recipient"`
+	Type      rawjson.Text
+	ID        rawjson.Text
+	Role      rawjson.Text
+	Phase     rawjson.Text
+	Content   []conv.Part
+	Summary   []conv.Part
+	Encrypted rawjson.Text
+	CallID    rawjson.Text
+	Name      rawjson.Text
+	Namespace rawjson.Text
+	Arguments rawjson.Value
+	Input     rawjson.Text
+	Action    rawjson.Value
+	Output    []conv.Part
+	Result    []conv.Part
+	Tools     []conv.Tool
+	Execution rawjson.Text
+	Author    rawjson.Text
+	Recipient rawjson.Text
 }
 
-func (r *reader) addItem(wire *item, raw rawjson.Value) error {
+func (w *item) read(in *rawjson.Reader) {
+	for name := range in.Members() {
+		switch string(name) {
+		case "type":
+			w.Type = in.Text()
+		case "id":
+			w.ID = in.Text()
+		case "role":
+			w.Role = in.Text()
+		case "phase":
+			w.Phase = in.Text()
+		case "content":
+			w.Content = readContent(in)
+		case "summary":
+			w.Summary = readContent(in)
+		case "encrypted_content":
+			w.Encrypted = in.Text()
+		case "call_id":
+			w.CallID = in.Text()
+		case "name":
+			w.Name = in.Text()
+		case "namespace":
+			w.Namespace = in.Text()
+		case "arguments":
+			w.Arguments = in.Value()
+		case "input":
+			w.Input = in.Text()
+		case "action":
+			w.Action = in.Value()
+		case "output":
+			w.Output = readContent(in)
+		case "result":
+			w.Result = readContent(in)
+		case "tools":
+			w.Tools = readTools(in)
+		case "execution":
+			w.Execution = in.Text()
+		case "author":
+			w.Author = in.Text()
+		case "recipient":
+			w.Recipient = in.Text()
+		default:
+			in.Value()
+		}
+	}
+}
+
+func (r *reader) addItem(wire *item, raw rawjson.Value) {
 	it := conv.Item{Type: cmp.Or(wire.Type.String(), "message"), ID: wire.ID.String(), Raw: raw}
 	switch it.Type {
 	case "message":
@@ -60,18 +106,12 @@ func (r *reader) addItem(wire *item, raw rawjson.Value) error {
 	default:
 		wire.asOther(&it)
 	}
-	if raw.Kind() != '{' {
-		return errors.New("an input item is not an object")
-	}
 	if it.State.Kind == conv.SearchState {
 		r.addSearches(it.State)
 	} else {
 		r.Items = append(r.Items, it)
 	}
-	if r.parts += len(it.Parts); r.parts+len(r.hoisted) > mostEntries {
-		return errCrowded
-	}
-	return nil
+	r.parts += len(it.Parts)
 }
 
 func (r *reader) hoist(tools []conv.Tool, source conv.ToolSource) {

@@ -3,7 +3,6 @@ package responses
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,9 +16,9 @@ import (
 )
 
 // Read parses a request in one pass. The result keeps slices of body.
-func Read(body []byte) (*conv.Request, *conv.Error) {
+func Read(body []byte, memo *rawjson.Memo) (*conv.Request, *conv.Error) {
 	r := reader{Request: conv.Request{Size: len(body)}}
-	err := rawjson.Decode(bytes.TrimPrefix(body, []byte("\ufeff")), &r)
+	err := memo.Read(bytes.TrimPrefix(body, []byte("\ufeff")), r.read)
 	if err == nil {
 		err = r.readOptions()
 	}
@@ -32,9 +31,8 @@ func Read(body []byte) (*conv.Request, *conv.Error) {
 
 // ReadItems parses items that a Writer made, as the client's next request would carry them.
 func ReadItems(items []rawjson.Value) []conv.Item {
-	var b rawjson.Builder
 	var r reader
-	_ = rawjson.Decode(b.Object("").Values("input", items).End().Bytes(), &r) // a Writer makes only valid items
+	_ = rawjson.Read(rawjson.ArrayOf(items), r.readInput) // a Writer makes only valid items
 	return r.Items
 }
 
@@ -58,69 +56,66 @@ type reader struct {
 	parts   int
 }
 
-func (r *reader) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	return rawjson.EachMember(dec, func(name string) error {
-		switch name {
+func (r *reader) read(in *rawjson.Reader) {
+	for name := range in.Members() {
+		switch string(name) {
 		case "model":
-			return json.UnmarshalDecode(dec, &r.Model)
+			if kind := in.Kind(); kind != '"' && kind != 'n' {
+				in.FailType()
+			}
+			r.Model = in.Text().String()
 		case "instructions":
-			return r.Instructions.UnmarshalJSONFrom(dec)
+			r.Instructions = in.Text()
 		case "input":
-			return r.readInput(dec)
+			r.readInput(in)
 		case "tools":
-			return json.UnmarshalDecode(dec, (*toolList)(&r.Tools))
+			r.Tools = append(r.Tools, readTools(in)...)
+		default:
+			limitEntries(in, len(r.Fields)+1)
+			r.Fields = append(r.Fields, rawjson.Member{Name: string(name), Value: in.Value()})
 		}
-		if len(r.Fields) == mostEntries {
-			return errCrowded
-		}
-		var value rawjson.Value
-		err := value.UnmarshalJSONFrom(dec)
-		r.Fields = append(r.Fields, rawjson.Member{Name: name, Value: value})
-		return err
-	})
+	}
 }
 
-func (r *reader) readInput(dec *jsontext.Decoder) error {
-	if dec.PeekKind() == '"' {
-		var text rawjson.Text
-		err := text.UnmarshalJSONFrom(dec)
-		r.Items = append(r.Items, conv.UserSays(conv.Part{Text: text}))
-		return err
-	}
-	if dec.PeekKind() != '[' {
-		return cmp.Or(dec.SkipValue(), errors.New("input must be a string or a list of items"))
-	}
-	var wire item
-	r.Items = slices.Grow(r.Items, min(r.Size/2048, 4096))
-	return eachEntry(dec, func(dec *jsontext.Decoder) error {
-		wire = item{}
-		raw, err := rawjson.DecodeSpan(dec, &wire)
-		if err != nil {
-			return err
+func (r *reader) readInput(in *rawjson.Reader) {
+	switch in.Kind() {
+	case '"':
+		r.Items = append(r.Items, conv.UserSays(conv.Part{Text: in.Text()}))
+	case '[':
+		r.Items = slices.Grow(r.Items, min(r.Size/2048, 4096))
+		for i := range in.Elements() {
+			limitEntries(in, i+1)
+			r.readItem(in)
+			limitEntries(in, r.parts+len(r.hoisted))
 		}
-		return r.addItem(&wire, raw)
-	})
+	default:
+		in.Value()
+		in.Fail(errors.New("input must be a string or a list of items"))
+	}
+}
+
+func (r *reader) readItem(in *rawjson.Reader) {
+	switch in.Kind() {
+	case '{':
+		var wire item
+		if raw := in.Span(wire.read); raw != nil {
+			r.addItem(&wire, raw)
+		}
+	case 'n':
+		in.Fail(errors.New("an input item is not an object"))
+	default:
+		in.FailType()
+	}
 }
 
 // mostEntries bounds a request's items, parts, tools and fields, as an entry of
 // three bytes takes a hundred times that in memory.
 const mostEntries = 250_000
 
-var errCrowded = errors.New("it has more than 250,000 items, content parts, tools or fields")
-
-// eachEntry calls read for each element of the array that comes next.
-func eachEntry(dec *jsontext.Decoder, read func(*jsontext.Decoder) error) error {
-	_, err := dec.ReadToken()
-	for entries := 0; err == nil && dec.PeekKind() != ']'; entries++ {
-		if entries == mostEntries {
-			return errCrowded
-		}
-		err = read(dec)
+func limitEntries(in *rawjson.Reader, entries int) {
+	if entries > mostEntries {
+		in.Fail(errors.New("it has more than 250,000 items, content parts, tools or fields"))
 	}
-	if err == nil {
-		_, err = dec.ReadToken()
-	}
-	return err
 }
 
 // options are the top-level fields that Patchbay acts on.

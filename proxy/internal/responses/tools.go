@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
 )
@@ -14,36 +12,62 @@ import (
 const maxToolDepth = 32
 
 type tool struct {
-	Type        rawjson.Text  `json:"type"`
-	Name        rawjson.Text  `json:"name"`
-	Description rawjson.Text  `json:"description"`
-	Parameters  rawjson.Value `json:"parameters"`
-	Strict      rawjson.Value `json:"strict"`
-	Format      rawjson.Value `json:"format"`
-	Tools       toolList      `json:"tools"`
+	Type        rawjson.Text
+	Name        rawjson.Text
+	Description rawjson.Text
+	Parameters  rawjson.Value
+	Strict      rawjson.Value
+	Format      rawjson.Value
+	Tools       []conv.Tool
 }
 
-type toolList []conv.Tool
+func (t *tool) read(in *rawjson.Reader) {
+	for name := range in.Members() {
+		switch string(name) {
+		case "type":
+			t.Type = in.Text()
+		case "name":
+			t.Name = in.Text()
+		case "description":
+			t.Description = in.Text()
+		case "parameters":
+			t.Parameters = in.Value()
+		case "strict":
+			t.Strict = in.Value()
+		case "format":
+			t.Format = in.Value()
+		case "tools":
+			t.Tools = readTools(in)
+		default:
+			in.Value()
+		}
+	}
+}
 
-func (list *toolList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	if dec.PeekKind() != '[' {
-		if value, err := dec.ReadValue(); err != nil || value.Kind() == 'n' || dec.StackDepth() > 1 {
-			return err
+func readTools(in *rawjson.Reader) (tools []conv.Tool) {
+	if in.Kind() != '[' {
+		if in.Value() != nil && in.Depth() == 1 {
+			in.Fail(errors.New("tools must be a list"))
 		}
-		return errors.New("tools must be a list")
+		return nil
 	}
-	if dec.StackDepth() > maxToolDepth {
-		return errors.New("tool namespaces are nested too deeply")
+	if in.Depth() > maxToolDepth {
+		in.Fail(errors.New("tool namespaces are nested too deeply"))
 	}
-	tools := 0
-	return eachEntry(dec, func(dec *jsontext.Decoder) error {
-		before := len(*list)
-		err := list.readTool(dec)
-		if tools += countTools((*list)[before:]); tools > mostEntries {
-			return errCrowded
+	count := 0
+	for i := range in.Elements() {
+		switch kind := in.Kind(); {
+		case kind != '{' && in.Depth() > 2:
+			in.Value() // in an item that lists something else under "tools"
+		case kind != '{':
+			in.FailType()
+		default:
+			tools = append(tools, readTool(in))
+			count += countTools(tools[len(tools)-1:])
 		}
-		return err
-	})
+		limitEntries(in, max(i+1, count))
+	}
+	return tools
 }
 
 func countTools(tools []conv.Tool) int {
@@ -54,15 +78,9 @@ func countTools(tools []conv.Tool) int {
 	return count
 }
 
-func (list *toolList) readTool(dec *jsontext.Decoder) error {
-	if kind := dec.PeekKind(); kind != '{' && dec.StackDepth() > 2 {
-		return dec.SkipValue() // in an item that lists something else under "tools"
-	}
+func readTool(in *rawjson.Reader) conv.Tool {
 	var wire tool
-	raw, err := rawjson.DecodeSpan(dec, &wire)
-	if err != nil {
-		return err
-	}
+	raw := in.Span(wire.read)
 	format := wire.Format.Object()
 	declared := conv.Tool{
 		Type: cmp.Or(wire.Type.String(), "function"), Name: wire.Name.String(),
@@ -70,11 +88,10 @@ func (list *toolList) readTool(dec *jsontext.Decoder) error {
 		Syntax: format.Get("syntax").Text(), Grammar: format.Get("definition").Text(),
 		Members: wire.Tools, Raw: raw,
 	}
-	if declared.Name == "" && dec.StackDepth() == 2 && (declared.Type == "function" || declared.Type == "custom") {
-		return errors.New("a " + declared.Type + " tool has no name")
+	if declared.Name == "" && in.Depth() == 2 && (declared.Type == "function" || declared.Type == "custom") {
+		in.Fail(errors.New("a " + declared.Type + " tool has no name"))
 	}
-	*list = append(*list, declared)
-	return nil
+	return declared
 }
 
 type toolChoice struct {
