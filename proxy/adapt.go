@@ -75,7 +75,7 @@ func (d *dialogue) nextTry(ctx context.Context, last *outgoing, hints []hint, ca
 			continue
 		}
 		next, failure := d.prepare(ctx, last.target.with(lesson))
-		if failure == nil && !bytes.Equal(next.body, last.body) {
+		if failure == nil && !slices.EqualFunc(next.body, last.body, bytes.Equal) {
 			return next, trial{hint: hint, lesson: lesson, cause: cause}
 		}
 	}

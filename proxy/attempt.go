@@ -40,7 +40,7 @@ func (d *dialogue) attempt(ctx context.Context, o *outgoing) (reply, *conv.Error
 	defer watch.stop()
 
 	d.record.Wire = string(o.target.wire)
-	d.capture(ctx, "upstream-request", o.body)
+	d.capture(ctx, "upstream-request", o.body...)
 	response, err := o.target.gateway.Do(upstream, d.call(o))
 	if err != nil {
 		defer cancel(nil)
@@ -82,7 +82,7 @@ func (d *dialogue) call(o *outgoing) gateway.Call {
 			header[name] = values
 		}
 	}
-	return gateway.Call{Wire: t.wire, Method: http.MethodPost, URL: t.gateway.Endpoint(t.wire, codec.path), Header: header, Body: o.body, Loan: &d.buffers.loan}
+	return gateway.Call{Wire: t.wire, Method: http.MethodPost, URL: t.gateway.Endpoint(t.wire, codec.path), Header: header, Body: o.body, Loan: &d.buffer.loan}
 }
 
 // sessionID is stable for a thread and says nothing about it.

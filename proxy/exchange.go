@@ -26,7 +26,7 @@ type exchange struct {
 	request *conv.Request
 	out     *responses.Writer
 	record  record.Record
-	buffers buffers
+	buffer  buffer
 }
 
 func (s *Server) respond(w http.ResponseWriter, r *http.Request, config *Config, compactEndpoint bool) {
@@ -34,7 +34,7 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request, config *Config,
 	// Without this Codex counts old reasoning toward the window and compacts early.
 	w.Header().Set("X-Reasoning-Included", "true")
 	x := s.newExchange(config, record.Turn)
-	defer x.buffers.release()
+	defer x.buffer.release()
 	x.header, x.compactEndpoint = r.Header, compactEndpoint
 	if failure := x.read(w, r); failure != nil {
 		x.conclude(r.Context(), conv.Outcome{}, failure, func() { responses.WriteError(w, failure) })

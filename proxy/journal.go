@@ -111,11 +111,11 @@ func (x *exchange) capturing() bool {
 }
 
 // capture hides every key that Patchbay holds, since a prompt may quote any of them.
-func (x *exchange) capture(ctx context.Context, part string, body []byte) {
+func (x *exchange) capture(ctx context.Context, part string, body ...[]byte) {
 	if !x.capturing() {
 		return
 	}
-	text := gateway.Hide(string(body), x.config.Token)
+	text := gateway.Hide(string(slices.Concat(body...)), x.config.Token)
 	for _, g := range x.config.Gateways {
 		text = g.Redact(ctx, text)
 	}

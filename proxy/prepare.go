@@ -20,7 +20,7 @@ type outgoing struct {
 	target *target
 	prompt *conv.Prompt
 	tools  *toolmap.Map
-	body   []byte
+	body   [][]byte // in pieces, most of which are slices of the client's request
 }
 
 // prepare mends the history, maps the tools and encodes the result.
@@ -46,7 +46,6 @@ func (d *dialogue) prepare(ctx context.Context, t *target) (*outgoing, *conv.Err
 	}
 	setFormat(p, t.wire)
 	setOutputLimit(p, t)
-	p.Buffer = d.buffers.take(request.Size + request.Size/16 + 2048)
 	return &outgoing{t, p, tools, codecFor(t.wire).encode(p)}, nil
 }
 

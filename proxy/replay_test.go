@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,7 @@ func TestStateOfVersion1Replays(t *testing.T) {
 			t.Fatal(failure)
 		}
 		for _, part := range append(wanted, `The \"summary\": so far.`, "They wade.") {
-			if !strings.Contains(string(o.body), part) {
+			if !strings.Contains(string(slices.Concat(o.body...)), part) {
 				t.Errorf("%v: %s is not in %s", benches()[i], part, o.body)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -55,7 +56,7 @@ func (b bench) record(reply proxytest.Reply) []byte {
 	request, _ := responses.Read([]byte(`{"model":"m","stream":true,"input":"Go."}`), new(rawjson.Memo))
 	d, recorder := b.dialogue(request, nil), httptest.NewRecorder()
 	o, _ := d.prepare(context.Background(), d.target)
-	call := httptest.NewRequest(http.MethodPost, "/v1"+codecFor(b.wire).path, bytes.NewReader(o.body))
+	call := httptest.NewRequest(http.MethodPost, "/v1"+codecFor(b.wire).path, bytes.NewReader(slices.Concat(o.body...)))
 	call.Header = http.Header{"Anthropic-Version": {"2023-06-01"}, "Content-Type": {"application/json"}}
 	(&proxytest.Gateway{Script: proxytest.InOrder(reply), Dialect: proxytest.Dialect{HalfNative: !b.full}}).ServeHTTP(recorder, call)
 	return recorder.Body.Bytes()
@@ -153,7 +154,7 @@ func FuzzRequest(f *testing.F) {
 		}
 		for _, b := range benches() {
 			d := b.dialogue(request, nil)
-			if o, failure := d.prepare(t.Context(), d.target); failure == nil && !rawjson.Value(o.body).IsObject() {
+			if o, failure := d.prepare(t.Context(), d.target); failure == nil && !rawjson.Value(slices.Concat(o.body...)).IsObject() {
 				t.Fatalf("%v: %s", b, o.body)
 			}
 		}
@@ -167,18 +168,23 @@ func BenchmarkRequestOf1MB(b *testing.B) {
 		body = fmt.Appendf(body, `,{"type":"function_call","call_id":"c%d","name":"f","arguments":"{\"cmd\":\"ls\"}"},{"type":"function_call_output","call_id":"c%[1]d","output":"%s"}`, i, []byte(output))
 	}
 	body = append(body, "]}"...)
+	seen := new(rawjson.Memo)
 	for _, kind := range benches() {
-		b.Run(kind.String(), func(b *testing.B) {
-			b.SetBytes(int64(len(body)))
-			b.ReportAllocs()
-			for b.Loop() {
-				request, _ := responses.Read(body, new(rawjson.Memo))
-				d := kind.dialogue(request, nil)
-				if _, failure := d.prepare(b.Context(), d.target); failure != nil {
-					b.Fatal(failure)
+		for name, memo := range map[string]func() *rawjson.Memo{
+			"seen": func() *rawjson.Memo { return seen }, "unseen": func() *rawjson.Memo { return new(rawjson.Memo) },
+		} {
+			b.Run(kind.String()+"-"+name, func(b *testing.B) {
+				b.SetBytes(int64(len(body)))
+				b.ReportAllocs()
+				for b.Loop() {
+					request, _ := responses.Read(body, memo())
+					d := kind.dialogue(request, nil)
+					if _, failure := d.prepare(b.Context(), d.target); failure != nil {
+						b.Fatal(failure)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // codec is how one wire is spoken.
 type codec struct {
 	path   string
-	encode func(*conv.Prompt) []byte
+	encode func(*conv.Prompt) [][]byte
 	header func(*conv.Prompt) http.Header // nil: the wire needs none
 	decode func(*conv.Prompt, conv.Sink) conv.Decoder
 }

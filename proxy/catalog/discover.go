@@ -126,9 +126,9 @@ func fetchPages(ctx context.Context, g *gateway.Gateway) ([]entry, *DiscoveryErr
 
 // fetch makes a GET request, or a POST if there is a body.
 func fetch(ctx context.Context, g *gateway.Gateway, address string, body []byte) ([]byte, *DiscoveryError) {
-	call := gateway.Call{Wire: listWire(g), Method: http.MethodGet, URL: address, Body: body}
+	call := gateway.Call{Wire: listWire(g), Method: http.MethodGet, URL: address}
 	if body != nil {
-		call.Method = http.MethodPost
+		call.Method, call.Body = http.MethodPost, [][]byte{body}
 	}
 	response, err := g.Do(ctx, call)
 	if err != nil {

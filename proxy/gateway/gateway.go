@@ -3,7 +3,6 @@
 package gateway
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -48,8 +47,8 @@ type Call struct {
 	Method string
 	URL    string
 	Header http.Header
-	Body   []byte
-	Loan   *Loan // nil: Body never changes
+	Body   [][]byte // in pieces
+	Loan   *Loan    // nil: Body never changes
 }
 
 // SetupError is a fault in a gateway's settings or key, which no retry will mend.
@@ -112,19 +111,17 @@ func (g *Gateway) Do(ctx context.Context, call Call) (*http.Response, error) {
 }
 
 func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*http.Request, error) {
-	request, err := http.NewRequestWithContext(ctx, call.Method, call.URL, bytes.NewReader(call.Body))
+	request, err := http.NewRequestWithContext(ctx, call.Method, call.URL, nil)
 	if err != nil {
 		return nil, err
 	}
 	if origin := originOf(request.URL); origin != Origin(g.URL) {
 		return nil, fmt.Errorf("%s is not the address of gateway %s", origin, g.Name)
 	}
-	if call.Loan != nil {
-		call.Loan.lend(request, call.Body)
-	}
 	header := request.Header
 	header.Set("User-Agent", UserAgent)
 	if call.Body != nil {
+		cmp.Or(call.Loan, new(Loan)).lend(request, call.Body)
 		header.Set("Content-Type", "application/json")
 	}
 	if call.Wire == profile.Anthropic {

@@ -1,10 +1,11 @@
 package gateway
 
 import (
-	"bytes"
 	"errors"
 	"io"
+	"net"
 	"net/http"
+	"slices"
 	"sync"
 )
 
@@ -22,21 +23,26 @@ func (l *Loan) End() {
 	l.ended = true
 }
 
-func (l *Loan) lend(request *http.Request, body []byte) {
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(lentBody{l, bytes.NewReader(body)}), nil }
+func (l *Loan) lend(request *http.Request, body [][]byte) {
+	for _, piece := range body {
+		request.ContentLength += int64(len(piece))
+	}
+	request.GetBody = func() (io.ReadCloser, error) {
+		return io.NopCloser(lentBody{l, new(net.Buffers(slices.Clone(body)))}), nil
+	}
 	request.Body, _ = request.GetBody()
 }
 
 type lentBody struct {
 	loan *Loan
-	rest *bytes.Reader
+	rest *net.Buffers
 }
 
 func (b lentBody) Read(buffer []byte) (int, error) {
 	b.loan.mu.Lock()
 	defer b.loan.mu.Unlock()
 	// The transport looks for the end once more after the last byte.
-	if b.loan.ended && b.rest.Len() > 0 {
+	if b.loan.ended && len(*b.rest) > 0 {
 		return 0, errors.New("the request is over")
 	}
 	return b.rest.Read(buffer)

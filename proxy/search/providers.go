@@ -78,7 +78,7 @@ func tavilyCall(endpoint, query string) gateway.Call {
 		Query      string `json:"query"`
 		MaxResults int    `json:"max_results"`
 	}{query, mostResults})
-	return gateway.Call{Method: http.MethodPost, URL: endpoint, Body: body}
+	return gateway.Call{Method: http.MethodPost, URL: endpoint, Body: [][]byte{body}}
 }
 
 func braveCall(endpoint, query string) gateway.Call {

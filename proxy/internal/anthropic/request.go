@@ -18,8 +18,8 @@ const (
 	bindingBeta   = "thinking-binding-controls-2026-08-01"
 )
 
-// Encode returns the body of a request.
-func Encode(p *conv.Prompt) []byte {
+// Encode returns the body of a request, in pieces.
+func Encode(p *conv.Prompt) [][]byte {
 	o, marks := newOptions(p), p.Profile.CacheMarks != "off"
 	b := p.Begin()
 	if len(p.Functions) > 0 {

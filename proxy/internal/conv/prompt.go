@@ -30,8 +30,6 @@ type Prompt struct {
 	Extra map[string]jsontext.Value
 	// MarkAs is the origin with which to mark a full gateway's encrypted content, or empty.
 	MarkAs string
-	// Buffer is where the body is written.
-	Buffer []byte
 }
 
 // Function is a tool in the one shape that every wire has.
@@ -104,18 +102,18 @@ func textSize(parts []Part) (size int) {
 
 // Begin starts a request body.
 func (p *Prompt) Begin() *rawjson.Builder {
-	return rawjson.NewBuilder(p.Buffer).Object("").String("model", p.Model)
+	return rawjson.NewBody().Object("").String("model", p.Model)
 }
 
 // End finishes a body with the wire's optional fields, less those that the
 // profile omits, and with the user's own.
-func (p *Prompt) End(b *rawjson.Builder, optional rawjson.Object) []byte {
+func (p *Prompt) End(b *rawjson.Builder, optional rawjson.Object) [][]byte {
 	optional.Delete(p.Profile.Omit...)
 	for _, name := range slices.Sorted(maps.Keys(p.Extra)) {
 		optional.Set(name, merged(optional.Get(name), rawjson.Value(p.Extra[name])))
 	}
 	optional.Delete("model", "messages", "input", "system", "instructions", "tools")
-	return b.Members(optional).End().Bytes()
+	return b.Members(optional).End().Pieces()
 }
 
 // merged lays the user's value over ours, member by member if both are objects.

@@ -9,8 +9,8 @@ import (
 	"patchbay/proxy/internal/rawjson"
 )
 
-// Encode returns the body of a request.
-func Encode(p *conv.Prompt) []byte {
+// Encode returns the body of a request, in pieces.
+func Encode(p *conv.Prompt) [][]byte {
 	b := p.Begin()
 	if system := conv.Paragraphs(p.System); len(system) > 0 {
 		b.Text("instructions", system...)

@@ -13,10 +13,20 @@ import (
 type Builder struct {
 	buf     []byte
 	closers []byte
+	// shares is set for a body, whose long values stay where they are. Its pieces come before buf.
+	shares bool
+	pieces [][]byte
 }
 
-// NewBuilder returns a builder that appends to buffer.
-func NewBuilder(buffer []byte) *Builder { return &Builder{buf: buffer} }
+// leastShared is the length from which pointing to a value costs less than copying it.
+const leastShared = 1024
+
+// NewBody returns a builder that does not copy long values. They must not change
+// while its result, which only Pieces gives, is in use.
+func NewBody() *Builder { return &Builder{shares: true} }
+
+// Pieces returns what has been built, to be sent one after another.
+func (b *Builder) Pieces() [][]byte { return append(b.pieces, b.buf) }
 
 // Bytes returns what has been built.
 func (b *Builder) Bytes() Value { return b.buf }
@@ -77,7 +87,19 @@ func (b *Builder) appendValue(value Value) {
 	if len(value) == 0 {
 		value = Value("null")
 	}
-	b.buf = append(b.buf, value...)
+	b.appendRaw(value)
+}
+
+func (b *Builder) appendRaw(raw []byte) {
+	if b.shares && len(raw) >= leastShared {
+		last := len(raw) - 1 // it is copied, as begin looks at it
+		b.pieces, b.buf, raw = append(b.pieces, b.buf, raw[:last]), b.buf[len(b.buf):], raw[last:]
+	}
+	if b.shares && cap(b.buf)-len(b.buf) < 2*leastShared {
+		// A new piece, since growing this one would copy it.
+		b.pieces, b.buf = append(b.pieces, b.buf), make([]byte, 0, 32*leastShared)
+	}
+	b.buf = append(b.buf, raw...)
 }
 
 // Values adds an array of values.
@@ -102,7 +124,7 @@ func (b *Builder) Text(name string, pieces ...Text) *Builder {
 	b.begin(name)
 	b.buf = append(b.buf, '"')
 	for _, piece := range pieces {
-		b.buf = append(b.buf, piece...)
+		b.appendRaw(piece)
 	}
 	b.buf = append(b.buf, '"')
 	return b
