@@ -43,7 +43,7 @@ func (w *messageWriter) speak(role string) {
 		w.End().End()
 	}
 	w.role = role
-	w.Object("").Text("role", rawjson.Text(role)).Array("content")
+	w.Object("").Word("role", role).Array("content")
 }
 
 func isBlank(part conv.Part) bool { return part.Text.Blank() }

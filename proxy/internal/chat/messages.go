@@ -38,7 +38,7 @@ func writeMessages(b *rawjson.Builder, p *conv.Prompt) {
 
 func (w *messageWriter) begin(role string) *messageWriter {
 	w.lastRole = role
-	w.Object("").Text("role", rawjson.Text(role))
+	w.Object("").Word("role", role)
 	return w
 }
 

@@ -137,6 +137,13 @@ func (b *Builder) String(name, plain string) *Builder {
 	return b
 }
 
+// Word adds a literal that needs no escaping as a string.
+func (b *Builder) Word(name, word string) *Builder {
+	b.begin(name)
+	b.buf = append(append(append(b.buf, '"'), word...), '"')
+	return b
+}
+
 // Quoted adds JSON as a string that holds it.
 func (b *Builder) Quoted(name string, value Value) *Builder {
 	b.begin(name)

@@ -132,7 +132,7 @@ func (w *Writer) frame(kind string) *rawjson.Builder {
 
 // event opens an event's object; send closes it.
 func (w *Writer) event(kind string) *rawjson.Builder {
-	b := w.frame(kind).Object("").Text("type", rawjson.Text(kind)).Int("sequence_number", w.sequence)
+	b := w.frame(kind).Object("").Word("type", kind).Int("sequence_number", w.sequence)
 	w.sequence++
 	return b
 }
