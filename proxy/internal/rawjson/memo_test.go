@@ -100,6 +100,13 @@ func TestAChangedThreadIsCheckedAgain(t *testing.T) {
 	}
 }
 
+func TestTheSameBytesOutsideAStringAreChecked(t *testing.T) {
+	var memo Memo
+	text := strings.Repeat("x", longString)
+	wantSameAsPlain(t, &memo, `[ "`+text+`"]`)
+	wantSameAsPlain(t, &memo, `[""`+text+`"]`)
+}
+
 func TestMemoOfACrowdedDocumentIsBounded(t *testing.T) {
 	var memo Memo
 	document := thread(slices.Repeat([]string{`"` + strings.Repeat("x", longString) + `"`}, mostMarks+100))

@@ -102,6 +102,7 @@ func (r *reader) readItem(in *rawjson.Reader) {
 			r.addItem(&wire, raw)
 		}
 	case 'n':
+		in.Value()
 		in.Fail(errors.New("an input item is not an object"))
 	default:
 		in.FailType()
