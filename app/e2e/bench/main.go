@@ -16,9 +16,9 @@ import (
 )
 
 type options struct {
-	binary, gatewayAddress, only, wires string
-	rounds, scale                       int
-	rivals                              []*contender
+	binary, gatewayAddress, only, wires, capture string
+	rounds, scale                                int
+	rivals                                       []*contender
 }
 
 func main() {
@@ -28,6 +28,7 @@ func main() {
 	flag.StringVar(&o.gatewayAddress, "gateway", "127.0.0.1:0", "the scripted gateway's `address`; fix it to point a rival there")
 	flag.StringVar(&o.only, "only", "", "run the workloads that match this `pattern`")
 	flag.StringVar(&o.wires, "wires", "chat", "any of chat, anthropic, responses and openai, with commas")
+	flag.StringVar(&o.capture, "capture", "", "also replay the requests in this `folder`, which Patchbay's capture setting filled")
 	flag.IntVar(&o.rounds, "rounds", 7, "rounds; each figure is their median")
 	flag.IntVar(&o.scale, "scale", 1, "multiply the size of every workload")
 	flag.Func("rival", "another proxy, as `NAME,URL,PID,MODEL[,TOKEN]`; it runs on the chat wire", func(spec string) error {
@@ -56,6 +57,13 @@ func run(o options) error {
 	all, err := workloads(o.scale)
 	if err != nil {
 		return err
+	}
+	if o.capture != "" {
+		replay, err := captured(o.capture)
+		if err != nil {
+			return err
+		}
+		all = append(all, replay)
 	}
 	gateway, err := startGateway(o.gatewayAddress)
 	if err != nil {

@@ -3,9 +3,12 @@
 package main
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"image"
+	"image/png"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -25,7 +28,8 @@ type workload struct {
 	// newest gives the items that a running thread has gained since its last request.
 	// If it is nil, every request is of a thread that no contender has seen.
 	newest            func(request int) []string
-	plain             bool // not streamed
+	sent              [][]byte // whole requests, in place of all the above
+	plain             bool     // not streamed
 	reply             proxytest.Reply
 	pace              time.Duration
 	requests, clients int // in a round
@@ -33,6 +37,9 @@ type workload struct {
 
 // body returns a request; no two numbers give the same one.
 func (w workload) body(model string, request int) []byte {
+	if w.sent != nil {
+		return asNewThread(w.sent[request%len(w.sent)], model, request/len(w.sent))
+	}
 	thread, input := request, w.input
 	if w.newest != nil {
 		thread, input = request%max(w.clients, 1), slices.Concat(input, w.newest(request))
@@ -143,11 +150,14 @@ func history(text *corpus, size int) []string {
 	return items
 }
 
+// screenshots are real PNG files, since a proxy may look inside. A band of noise makes each 1 MB as base64.
 func screenshots(count int) (items []string) {
-	pixels, random := make([]byte, 3<<18), rand.NewChaCha8([32]byte{})
+	screen, random := image.NewNRGBA(image.Rect(0, 0, 1440, 900)), rand.NewChaCha8([32]byte{})
 	for i := range count {
-		_, _ = random.Read(pixels)
-		url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(append([]byte("\x89PNG\r\n\x1a\n"), pixels...))
+		_, _ = random.Read(screen.Pix[:3<<18])
+		var file bytes.Buffer
+		_ = png.Encode(&file, screen) // a buffer takes every write
+		url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())
 		items = append(items, step(fmt.Sprint("image_", i), `[{"type":"input_image","image_url":"`+url+`"}]`)...)
 	}
 	return items
