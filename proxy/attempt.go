@@ -41,7 +41,9 @@ func (d *dialogue) attempt(ctx context.Context, o *outgoing) (reply, *conv.Error
 
 	d.record.Wire = string(o.target.wire)
 	d.capture(ctx, "upstream-request", o.body...)
-	response, err := o.target.gateway.Do(upstream, d.call(o))
+	call := d.call(o)
+	defer call.Loan.End() // the body points into a buffer that another request will use
+	response, err := o.target.gateway.Do(upstream, call)
 	if err != nil {
 		defer cancel(nil)
 		return reply{}, d.upstreamFailure(upstream, o.target, err)
@@ -82,7 +84,7 @@ func (d *dialogue) call(o *outgoing) gateway.Call {
 			header[name] = values
 		}
 	}
-	return gateway.Call{Wire: t.wire, Method: http.MethodPost, URL: t.gateway.Endpoint(t.wire, codec.path), Header: header, Body: o.body, Loan: &d.buffer.loan}
+	return gateway.Call{Wire: t.wire, Method: http.MethodPost, URL: t.gateway.Endpoint(t.wire, codec.path), Header: header, Body: o.body, Loan: new(gateway.Loan)}
 }
 
 // sessionID is stable for a thread and says nothing about it.

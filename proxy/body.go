@@ -26,7 +26,8 @@ func (x *exchange) readBody(w http.ResponseWriter, r *http.Request) ([]byte, *co
 	if errors.Is(err, errors.ErrUnsupported) {
 		return nil, &conv.Error{Fault: record.BadRequest, Status: http.StatusUnsupportedMediaType, Message: "The request's Content-Encoding must be gzip, zstd or none."}
 	}
-	body := bytes.NewBuffer(x.buffer.take(int(r.ContentLength) + bytes.MinRead + 1))
+	x.buffer = takeBuffer(int(r.ContentLength) + bytes.MinRead + 1)
+	body := bytes.NewBuffer(x.buffer.body)
 	if err == nil {
 		_, err = body.ReadFrom(http.MaxBytesReader(w, source, maxRequest))
 		_ = source.Close()

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"sync"
 
-	"patchbay/proxy/gateway"
+	"patchbay/proxy/internal/conv"
 )
 
 // bufferPools has a pool for each power of two, so that a small request holds no
@@ -13,29 +13,32 @@ var bufferPools [25]sync.Pool
 
 func sizeClass(size int) int { return bits.Len(uint(size)) }
 
-// buffer holds an exchange's one copy of the thread. Collecting it anew for each
-// request would cost more than parsing it.
+// buffer holds an exchange's one copy of the thread, and the items that point
+// into it. Collecting them anew for each request would cost more than parsing them.
 type buffer struct {
-	pooled *[]byte
-	loan   gateway.Loan
+	body  []byte
+	items []conv.Item
 }
 
-// take returns the buffer, empty.
-func (b *buffer) take(size int) []byte {
-	class := sizeClass(size)
-	if class >= len(bufferPools) {
-		return make([]byte, 0, size)
+// takeBuffer returns an empty buffer with room for size bytes.
+func takeBuffer(size int) *buffer {
+	if class := sizeClass(size); class < len(bufferPools) {
+		if pooled, _ := bufferPools[class].Get().(*buffer); pooled != nil && cap(pooled.body) >= size {
+			return pooled
+		}
+		size = min(size+size/8, 1<<class-1) // threads grow
 	}
-	if b.pooled, _ = bufferPools[class].Get().(*[]byte); b.pooled == nil || cap(*b.pooled) < size {
-		b.pooled = new(make([]byte, 0, min(size+size/8, 1<<class-1))) // threads grow
-	}
-	return *b.pooled
+	return &buffer{body: make([]byte, 0, size)}
 }
 
 // release ends the life of every slice of the request.
 func (b *buffer) release() {
-	b.loan.End()
-	if b.pooled != nil {
-		bufferPools[sizeClass(cap(*b.pooled))].Put(b.pooled)
+	if b == nil {
+		return
+	}
+	if class := sizeClass(cap(b.body)); class < len(bufferPools) {
+		clear(b.items)
+		b.items = b.items[:0]
+		bufferPools[class].Put(b)
 	}
 }

@@ -83,7 +83,7 @@ func (b cancelledBody) Read([]byte) (int, error) {
 }
 
 func TestFinishedAnswerOutlivesAStreamThatStaysOpen(t *testing.T) {
-	request, _ := responses.Read([]byte(hello), new(rawjson.Memo))
+	request, _ := responses.Read([]byte(hello), new(rawjson.Memo), nil)
 	d := benches()[0].dialogue(request, nil)
 	o, _ := d.prepare(t.Context(), d.target)
 	ctx, cancel := context.WithCancelCause(t.Context())
@@ -111,7 +111,7 @@ func BenchmarkWideRequest(b *testing.B) {
 		},
 	} {
 		atTwoSizes(b, name, members, func(members string) {
-			request, _ := responses.Read([]byte(`{"model":"m",`+members+`}`), new(rawjson.Memo))
+			request, _ := responses.Read([]byte(`{"model":"m",`+members+`}`), new(rawjson.Memo), nil)
 			d := benches()[0].dialogue(request, nil)
 			d.target.profile.CallIDs, d.target.profile.NoImages = "alnum9", true
 			if _, failure := d.prepare(b.Context(), d.target); failure != nil {

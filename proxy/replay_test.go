@@ -16,7 +16,7 @@ func TestStateOfVersion1Replays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	request, failure := responses.Read(sample, new(rawjson.Memo))
+	request, failure := responses.Read(sample, new(rawjson.Memo), nil)
 	if failure != nil {
 		t.Fatal(failure)
 	}

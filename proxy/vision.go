@@ -119,7 +119,7 @@ func (d *dialogue) describeImage(ctx context.Context, image conv.Part, outage *c
 }
 
 func (d *dialogue) askVisionModel(ctx context.Context, image conv.Part) description {
-	request := &conv.Request{Model: d.config.VisionModel, Size: len(image.Text), Items: []conv.Item{conv.UserSays(conv.Say(describePrompt), image)}}
+	request := &conv.Request{Model: d.config.VisionModel, Items: []conv.Item{conv.UserSays(conv.Say(describePrompt), image)}}
 	answer, failure := d.server.newExchange(d.config, record.Vision).ask(ctx, request)
 	text := conv.Said(answer).AppendPlain(nil)
 	if failure == nil && len(text) == 0 {

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"errors"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -66,7 +65,7 @@ func clientFor(setting string) (*http.Client, error) {
 		CheckRedirect: checkRedirect,
 		Transport: &http.Transport{
 			Proxy:               proxy,
-			DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
+			DialContext:         dial,
 			TLSHandshakeTimeout: 15 * time.Second,
 			ForceAttemptHTTP2:   true,
 			// Pings find a connection that died while the laptop slept.

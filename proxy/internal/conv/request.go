@@ -23,7 +23,6 @@ type Request struct {
 	Compact bool
 	// Fields holds the top-level members as sent, but for model, instructions, input and tools.
 	Fields rawjson.Object
-	Size   int // bytes, as a hint for buffers
 }
 
 // ToolChoice says whether, and which, tools must be called.

@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -89,7 +90,10 @@ func markAfter(before []mark, next span, data []byte) mark {
 	if len(before) > 0 {
 		last = before[len(before)-1]
 	}
-	return mark{next, maphash.Comparable(seed, [2]uint64{last.sum, maphash.Bytes(seed, data[last.end:next.end+1])})}
+	// As a string it is hashed in one go; maphash.Bytes takes 128 bytes at a time.
+	stretch := data[last.end : next.end+1]
+	sum := maphash.Comparable(seed, unsafe.String(&stretch[0], len(stretch)))
+	return mark{next, maphash.Comparable(seed, [2]uint64{last.sum, sum})}
 }
 
 func hiddenSize(marks []mark) (size int) {

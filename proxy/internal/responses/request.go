@@ -15,9 +15,10 @@ import (
 	"patchbay/proxy/record"
 )
 
-// Read parses a request in one pass. The result keeps slices of body.
-func Read(body []byte, memo *rawjson.Memo) (*conv.Request, *conv.Error) {
-	r := reader{Request: conv.Request{Size: len(body)}}
+// Read parses a request in one pass. The result keeps slices of body, and its items are appended to room.
+func Read(body []byte, memo *rawjson.Memo, room []conv.Item) (*conv.Request, *conv.Error) {
+	var r reader
+	r.Items = slices.Grow(room, min(len(body)/2048, 4096))
 	err := memo.Read(bytes.TrimPrefix(body, []byte("\ufeff")), r.read)
 	if err == nil {
 		err = r.readOptions()
@@ -82,7 +83,6 @@ func (r *reader) readInput(in *rawjson.Reader) {
 	case '"':
 		r.Items = append(r.Items, conv.UserSays(conv.Part{Text: in.Text()}))
 	case '[':
-		r.Items = slices.Grow(r.Items, min(r.Size/2048, 4096))
 		for i := range in.Elements() {
 			limitEntries(in, i+1)
 			r.readItem(in)
