@@ -18,8 +18,11 @@ type Builder struct {
 	pieces [][]byte
 }
 
-// leastShared is the length from which pointing to a value costs less than copying it.
-const leastShared = 1024
+const (
+	// leastShared is the length from which pointing to a value costs less than copying it.
+	leastShared = 256
+	pieceSize   = 16 << 10
+)
 
 // NewBody returns a builder that does not copy long values. They must not change
 // while its result, which only Pieces gives, is in use.
@@ -97,7 +100,7 @@ func (b *Builder) appendRaw(raw []byte) {
 	}
 	if b.shares && cap(b.buf)-len(b.buf) < 2*leastShared {
 		// A new piece, since growing this one would copy it.
-		b.pieces, b.buf = append(b.pieces, b.buf), make([]byte, 0, 32*leastShared)
+		b.pieces, b.buf = append(b.pieces, b.buf), make([]byte, 0, pieceSize)
 	}
 	b.buf = append(b.buf, raw...)
 }
