@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -72,6 +74,28 @@ func TestWholeReplyHasTheSameLimit(t *testing.T) {
 	if !strings.Contains(got, "32 MiB") {
 		t.Errorf("%.500s", got)
 	}
+}
+
+func TestCaptureOfAnEndlessReplyIsBounded(t *testing.T) {
+	var captured captureBuffer
+	if n, err := io.CopyN(&captured, &endless{text: strings.Repeat("x", 1<<10)}, 2*maxAnswer); n != 2*maxAnswer || err != nil || len(captured) != maxAnswer {
+		t.Errorf("kept %d of %d bytes, %v", len(captured), n, err)
+	}
+}
+
+func TestRefusalWhoseBodyNeverEndsIsShown(t *testing.T) {
+	t.Parallel()
+	silent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		w.WriteHeader(http.StatusBadRequest)
+		_, _ = io.WriteString(w, `{"error":{"message":"No such plan."}}`)
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}))
+	defer silent.Close()
+	server, config := testServer(t, &proxytest.Gateway{})
+	config.Gateways["g"].URL, config.StallLimit = silent.URL, time.Hour
+	want(t, call(server, "POST /v1/responses", strings.NewReader(hello)), 400, "No such plan")
 }
 
 // cancelledBody ends as an HTTP/2 body does, without the cause.

@@ -3,6 +3,7 @@ package scenario
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,4 +149,19 @@ func TestExtendingAHistoryKeepsTheEarlierBytes(t *testing.T) {
 			items = append(items, assistantSays("Yes."))
 		}
 	}
+}
+
+func TestLongResultsArriveWholeOnEveryTurn(t *testing.T) {
+	onEveryWire(t, func(t *testing.T, start starter) {
+		r := start(proxytest.Reply{Text: "ok"})
+		var items, outputs []string
+		for turn := range 6 {
+			id, output := fmt.Sprint("call_", turn), strings.Repeat(fmt.Sprintf("\tprint(\"配置 %d\\n\")\n", turn), 500)
+			items, outputs = append(items, call(id, "{}"), result(id, output)), append(outputs, output)
+			r.complete(thread(function("shell"), items...))
+			if !slices.Equal(r.gateway.Last().Results(), outputs) {
+				t.Fatalf("turn %d: the results changed on their way", turn)
+			}
+		}
+	})
 }

@@ -226,3 +226,12 @@ func TestOnlyTheChangeThatHelpedIsKept(t *testing.T) {
 	r.complete(asking("hi").with(`"temperature":1,"top_p":1`))
 	wantEqual(t, "learned", journal.learned(), "omit=top_p")
 }
+
+func TestRefusedPrefillIsAskedToContinue(t *testing.T) {
+	r := chatWire.rig(t, refuseWhile(`"Half an answer"}]`, "This model does not support assistant message prefill."))
+	r.complete(thread("", assistantSays("Half an answer")))
+	wantEqual(t, "requests", len(r.gateway.Requests()), 2)
+	if !r.gateway.Last().Says("Half an answer") || !r.gateway.Last().Says("Continue.") {
+		t.Errorf("sent %s", r.gateway.Last().Body)
+	}
+}
