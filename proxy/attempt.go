@@ -31,7 +31,7 @@ type reply struct {
 }
 
 // attempt sends one request to the gateway and streams its reply.
-func (d *dialogue) attempt(ctx context.Context, o *outgoing) (reply, *conv.Error) {
+func (d *dialogue) attempt(ctx context.Context, o *outgoing) (got reply, failure *conv.Error) {
 	// Codex hangs up the moment it has the last event, which must not cost the connection.
 	upstream, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
 	detach := context.AfterFunc(ctx, func() { cancel(ctx.Err()) })
@@ -42,7 +42,19 @@ func (d *dialogue) attempt(ctx context.Context, o *outgoing) (reply, *conv.Error
 	d.record.Wire = string(o.target.wire)
 	d.capture(ctx, "upstream-request", o.body...)
 	call := d.call(o)
-	defer call.Loan.End() // the body points into a buffer that another request will use
+	entry := record.Attempt{Gateway: d.record.Gateway, Model: d.record.Model, Wire: d.record.Wire, Start: time.Now(), State: record.Completed}
+	defer func() {
+		entry.Usage, entry.Duration = got.Usage, time.Since(entry.Start)
+		if failure != nil {
+			entry.State, entry.Fault, entry.Error = record.Failed, failure.Fault, failure.Message
+		}
+		if entry.Usage != nil {
+			if cost, known := o.target.model.Prices.Cost(*entry.Usage); known {
+				entry.Cost = &cost
+			}
+		}
+		d.record.Attempts = append(d.record.Attempts, entry)
+	}()
 	response, err := o.target.gateway.Do(upstream, call)
 	if err != nil {
 		defer cancel(nil)
@@ -59,7 +71,7 @@ func (d *dialogue) attempt(ctx context.Context, o *outgoing) (reply, *conv.Error
 		watch.hurry()
 		return reply{}, d.upstreamFailure(upstream, o.target, refusal(response, body))
 	}
-	got, err := d.stream(o, body, watch)
+	got, err = d.stream(o, body, watch)
 	if d.count(got.Usage); err != nil {
 		defer cancel(nil)
 		return got, d.upstreamFailure(upstream, o.target, err)
@@ -84,7 +96,7 @@ func (d *dialogue) call(o *outgoing) gateway.Call {
 			header[name] = values
 		}
 	}
-	return gateway.Call{Wire: t.wire, Method: http.MethodPost, URL: t.gateway.Endpoint(t.wire, codec.path), Header: header, Body: o.body, Loan: new(gateway.Loan)}
+	return gateway.Call{Wire: t.wire, Method: http.MethodPost, URL: t.gateway.Endpoint(t.wire, codec.path), Header: header, Body: o.body}
 }
 
 // sessionID is stable for a thread and says nothing about it.

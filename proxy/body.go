@@ -26,8 +26,7 @@ func (x *exchange) readBody(w http.ResponseWriter, r *http.Request) ([]byte, *co
 	if errors.Is(err, errors.ErrUnsupported) {
 		return nil, &conv.Error{Fault: record.BadRequest, Status: http.StatusUnsupportedMediaType, Message: "The request's Content-Encoding must be gzip, zstd or none."}
 	}
-	x.buffer = takeBuffer(int(r.ContentLength) + bytes.MinRead + 1)
-	body := bytes.NewBuffer(x.buffer.body)
+	body := bytes.NewBuffer(make([]byte, 0, int(r.ContentLength)+bytes.MinRead+1))
 	if err == nil {
 		_, err = body.ReadFrom(http.MaxBytesReader(w, source, maxRequest))
 		_ = source.Close()

@@ -29,7 +29,10 @@ type Config struct {
 	// StallLimit is how long a gateway may give no output, and Heartbeat how often
 	// a quiet stream shows life. Zero means the default.
 	StallLimit, Heartbeat time.Duration
-	CaptureUntil          time.Time
+	// WaitLimit is how long a request of Codex waits for a fault to pass. Zero means
+	// the default, and a negative value that it does not wait.
+	WaitLimit    time.Duration
+	CaptureUntil time.Time
 }
 
 func (c *Config) stallLimit() time.Duration { return cmp.Or(c.StallLimit, defaultStallLimit) }

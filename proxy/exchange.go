@@ -26,7 +26,6 @@ type exchange struct {
 	request *conv.Request
 	out     *responses.Writer
 	record  record.Record
-	buffer  *buffer // nil unless a client sent the request
 }
 
 func (s *Server) respond(w http.ResponseWriter, r *http.Request, config *Config, compactEndpoint bool) {
@@ -34,7 +33,6 @@ func (s *Server) respond(w http.ResponseWriter, r *http.Request, config *Config,
 	// Without this Codex counts old reasoning toward the window and compacts early.
 	w.Header().Set("X-Reasoning-Included", "true")
 	x := s.newExchange(config, record.Turn)
-	defer func() { x.buffer.release() }()
 	x.header, x.compactEndpoint = r.Header, compactEndpoint
 	if failure := x.read(w, r); failure != nil {
 		x.conclude(r.Context(), conv.Outcome{}, failure, func() { responses.WriteError(w, failure) })
@@ -56,10 +54,9 @@ func (x *exchange) read(w http.ResponseWriter, r *http.Request) *conv.Error {
 	if failure != nil {
 		return failure
 	}
-	if x.request, failure = responses.Read(body, &x.server.memory.checked, x.buffer.items); failure != nil {
+	if x.request, failure = responses.Read(body); failure != nil {
 		return failure
 	}
-	x.buffer.items = x.request.Items
 	if x.compactEndpoint {
 		x.request.Compact, x.request.Stream = true, false
 	}

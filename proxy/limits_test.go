@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
@@ -107,7 +106,7 @@ func (b cancelledBody) Read([]byte) (int, error) {
 }
 
 func TestFinishedAnswerOutlivesAStreamThatStaysOpen(t *testing.T) {
-	request, _ := responses.Read([]byte(hello), new(rawjson.Memo), nil)
+	request, _ := responses.Read([]byte(hello))
 	d := benches()[0].dialogue(request, nil)
 	o, _ := d.prepare(t.Context(), d.target)
 	ctx, cancel := context.WithCancelCause(t.Context())
@@ -135,7 +134,7 @@ func BenchmarkWideRequest(b *testing.B) {
 		},
 	} {
 		atTwoSizes(b, name, members, func(members string) {
-			request, _ := responses.Read([]byte(`{"model":"m",`+members+`}`), new(rawjson.Memo), nil)
+			request, _ := responses.Read([]byte(`{"model":"m",` + members + `}`))
 			d := benches()[0].dialogue(request, nil)
 			d.target.profile.CallIDs, d.target.profile.NoImages = "alnum9", true
 			if _, failure := d.prepare(b.Context(), d.target); failure != nil {

@@ -15,7 +15,6 @@ import (
 // it is conversation, and losing it costs at most a retry.
 type memory struct {
 	lessons lessonBook
-	checked rawjson.Memo
 	threads *lru.Cache[string, threadHome]
 	// cooling maps a gateway's name to the time.Time until which it is tried last.
 	cooling sync.Map

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
 )
 
@@ -16,7 +15,7 @@ func TestStateOfVersion1Replays(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	request, failure := responses.Read(sample, new(rawjson.Memo), nil)
+	request, failure := responses.Read(sample)
 	if failure != nil {
 		t.Fatal(failure)
 	}

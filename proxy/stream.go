@@ -42,7 +42,7 @@ func (d *dialogue) stream(o *outgoing, body io.Reader, watch *watchdog) (reply, 
 	calls := toolmap.NewCalls(o.tools, d.asking.Items, d.answer.Emit)
 	think := &conv.ThinkSplitter{Next: calls.Emit, Implicit: o.target.profile.ImplicitThink}
 	p := &pump{dialogue: d, body: body, watch: watch, next: think.Emit, calls: calls}
-	p.decoder = conv.NewRepeater(func(emit conv.Sink) conv.Decoder { return codecFor(o.target.wire).decode(o.prompt, emit) }, p.emit)
+	p.decoder = codecFor(o.target.wire).decode(o.prompt, p.emit)
 	if o.target.profile.FullResponses {
 		defer d.noteMakers(o.target, d.answer.Mark())
 	}

@@ -53,7 +53,7 @@ func (b bench) dialogue(request *conv.Request, client http.ResponseWriter) *dial
 
 // record returns the bytes of a scripted reply.
 func (b bench) record(reply proxytest.Reply) []byte {
-	request, _ := responses.Read([]byte(`{"model":"m","stream":true,"input":"Go."}`), new(rawjson.Memo), nil)
+	request, _ := responses.Read([]byte(`{"model":"m","stream":true,"input":"Go."}`))
 	d, recorder := b.dialogue(request, nil), httptest.NewRecorder()
 	o, _ := d.prepare(context.Background(), d.target)
 	call := httptest.NewRequest(http.MethodPost, "/v1"+codecFor(b.wire).path, bytes.NewReader(slices.Concat(o.body...)))
@@ -64,7 +64,7 @@ func (b bench) record(reply proxytest.Reply) []byte {
 
 // play returns what a client gets when the gateway sends body.
 func (b bench) play(body io.Reader) string {
-	request, _ := responses.Read([]byte(sampleRequest), new(rawjson.Memo), nil)
+	request, _ := responses.Read([]byte(sampleRequest))
 	client := httptest.NewRecorder()
 	d := b.dialogue(request, client)
 	o, _ := d.prepare(context.Background(), d.target)
@@ -148,7 +148,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add([]byte(sampleRequest))
 	f.Add([]byte(`{"model":"m","input":[{"type":"tool_search_output","tools":[{"name":"x"}]},{"type":"new","a":[1,{"b":"c"}]}],"tool_choice":{"type":"function","name":"x"}}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		request, failure := responses.Read(body, new(rawjson.Memo), nil)
+		request, failure := responses.Read(body)
 		if failure != nil {
 			return
 		}
@@ -168,23 +168,18 @@ func BenchmarkRequestOf1MB(b *testing.B) {
 		body = fmt.Appendf(body, `,{"type":"function_call","call_id":"c%d","name":"f","arguments":"{\"cmd\":\"ls\"}"},{"type":"function_call_output","call_id":"c%[1]d","output":"%s"}`, i, []byte(output))
 	}
 	body = append(body, "]}"...)
-	seen := new(rawjson.Memo)
 	for _, kind := range benches() {
-		for name, memo := range map[string]func() *rawjson.Memo{
-			"seen": func() *rawjson.Memo { return seen }, "unseen": func() *rawjson.Memo { return new(rawjson.Memo) },
-		} {
-			b.Run(kind.String()+"-"+name, func(b *testing.B) {
-				b.SetBytes(int64(len(body)))
-				b.ReportAllocs()
-				for b.Loop() {
-					request, _ := responses.Read(body, memo(), nil)
-					d := kind.dialogue(request, nil)
-					if _, failure := d.prepare(b.Context(), d.target); failure != nil {
-						b.Fatal(failure)
-					}
+		b.Run(kind.String(), func(b *testing.B) {
+			b.SetBytes(int64(len(body)))
+			b.ReportAllocs()
+			for b.Loop() {
+				request, _ := responses.Read(body)
+				d := kind.dialogue(request, nil)
+				if _, failure := d.prepare(b.Context(), d.target); failure != nil {
+					b.Fatal(failure)
 				}
-			})
-		}
+			}
+		})
 	}
 }
 

@@ -7,9 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -48,7 +51,6 @@ type Call struct {
 	URL    string
 	Header http.Header
 	Body   [][]byte // in pieces
-	Loan   *Loan    // nil: Body never changes
 }
 
 // SetupError is a fault in a gateway's settings or key, which no retry will mend.
@@ -121,7 +123,7 @@ func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*
 	header := request.Header
 	header.Set("User-Agent", UserAgent)
 	if call.Body != nil {
-		cmp.Or(call.Loan, new(Loan)).lend(request, call.Body)
+		setBody(request, call.Body)
 		header.Set("Content-Type", "application/json")
 	}
 	if call.Wire == profile.Anthropic {
@@ -137,6 +139,17 @@ func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*
 	secret, err := g.secretHeaders(secrets, call.Wire)
 	maps.Copy(header, secret)
 	return request, err
+}
+
+// setBody sends the pieces one after another, so that a long thread is never copied.
+func setBody(request *http.Request, pieces [][]byte) {
+	for _, piece := range pieces {
+		request.ContentLength += int64(len(piece))
+	}
+	request.GetBody = func() (io.ReadCloser, error) {
+		return io.NopCloser(new(net.Buffers(slices.Clone(pieces)))), nil
+	}
+	request.Body, _ = request.GetBody()
 }
 
 func (g *Gateway) secretHeaders(secrets Secrets, wire profile.Wire) (http.Header, error) {

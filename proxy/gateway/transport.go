@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"errors"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -65,7 +66,7 @@ func clientFor(setting string) (*http.Client, error) {
 		CheckRedirect: checkRedirect,
 		Transport: &http.Transport{
 			Proxy:               proxy,
-			DialContext:         dial,
+			DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
 			TLSHandshakeTimeout: 15 * time.Second,
 			ForceAttemptHTTP2:   true,
 			// Pings find a connection that died while the laptop slept.

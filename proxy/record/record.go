@@ -19,8 +19,39 @@ type Record struct {
 	Error       string        `json:"error,omitzero"`
 	FirstToken  time.Duration `json:"first_token_ns,omitzero"`
 	Duration    time.Duration `json:"duration_ns,omitzero"`
-	Usage       *Usage        `json:"usage,omitzero"` // nil: the gateway reported none
+	Usage       *Usage        `json:"usage,omitzero"` // the sum over the attempts; nil if none used any tokens
 	Notes       []Note        `json:"notes,omitzero"`
+	Thread      string        `json:"thread,omitzero"`  // Codex's id
+	Project     string        `json:"project,omitzero"` // the folder that the thread works in
+	// Attempts lists what was sent, in order. Gateway, Model and Wire above repeat the latest one, which may still be running.
+	Attempts []Attempt `json:"attempts,omitzero"`
+	// Waiting is set while a running request waits for a fault to pass.
+	Waiting *Wait `json:"waiting,omitzero"`
+}
+
+// Attempt is one request to one gateway. Usage, health and budgets are read from attempts.
+type Attempt struct {
+	Gateway    string        `json:"gateway"`
+	Model      string        `json:"model"` // the gateway's own id
+	Wire       string        `json:"wire"`
+	URL        string        `json:"url,omitzero"` // without its query
+	Start      time.Time     `json:"start"`
+	FirstToken time.Duration `json:"first_token_ns,omitzero"` // counted from Start
+	Duration   time.Duration `json:"duration_ns,omitzero"`
+	Status     int           `json:"status,omitzero"`     // zero if no HTTP reply came
+	RequestID  string        `json:"request_id,omitzero"` // the gateway's own
+	State      State         `json:"state"`
+	Fault      Fault         `json:"fault,omitzero"`
+	Error      string        `json:"error,omitzero"`
+	Usage      *Usage        `json:"usage,omitzero"` // nil: the gateway took no tokens
+	Cost       *float64      `json:"cost,omitzero"`  // US dollars at this model's prices; nil if they are unknown
+}
+
+// Wait says what a request is waiting for.
+type Wait struct {
+	Gateway string    `json:"gateway"`
+	Fault   Fault     `json:"fault"`
+	Until   time.Time `json:"until"` // of the next attempt
 }
 
 // Usage counts tokens. Input includes Cached and CacheWrite; Output includes Reasoning.
@@ -33,6 +64,8 @@ type Usage struct {
 	// These are set when the gateway gave no such count, so that a zero there means nothing.
 	CacheUnknown     bool `json:"cache_unknown,omitzero"`
 	ReasoningUnknown bool `json:"reasoning_unknown,omitzero"`
+	// Estimated is set when the gateway gave no counts, so that Patchbay made them from the length of the text.
+	Estimated bool `json:"estimated,omitzero"`
 }
 
 // Add sums other into u. A sum is unknown only if each of its parts is.
@@ -45,6 +78,7 @@ func (u *Usage) Add(other Usage) {
 		u.CacheUnknown = u.CacheUnknown && other.CacheUnknown
 		u.ReasoningUnknown = u.ReasoningUnknown && other.ReasoningUnknown
 	}
+	u.Estimated = u.Estimated || other.Estimated
 	u.Input += other.Input
 	u.Cached += other.Cached
 	u.CacheWrite += other.CacheWrite

@@ -135,13 +135,13 @@ func (d *Decoder) readContent(index int, b *block) {
 	d.signature = append(d.signature, b.Signature...)
 	switch {
 	case len(b.Text) > 0:
-		d.emit(conv.Event{Kind: conv.TextDelta, Text: b.Text, Repeatable: true})
+		d.emit(conv.Event{Kind: conv.TextDelta, Text: b.Text})
 	case len(b.Thinking) > 0:
-		d.emit(conv.Event{Kind: conv.ReasoningDelta, Text: b.Thinking, Repeatable: len(b.Signature) == 0, State: conv.State{Kind: conv.ThinkingState}})
+		d.emit(conv.Event{Kind: conv.ReasoningDelta, Text: b.Thinking, State: conv.State{Kind: conv.ThinkingState}})
 	case len(b.PartialJSON) > 0:
 		if _, ours := d.calls[index]; ours {
 			d.calls[index] = nil
-			d.emit(conv.Event{Kind: conv.CallFragment, Index: index, Text: b.PartialJSON, Repeatable: true})
+			d.emit(conv.Event{Kind: conv.CallFragment, Index: index, Text: b.PartialJSON})
 		}
 	}
 }

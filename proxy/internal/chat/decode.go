@@ -60,7 +60,6 @@ type Decoder struct {
 	details  details
 	extra    rawjson.Value
 	streamed bool
-	plain    bool // the delta being read adds nothing to details
 	// usageLast is set while the latest chunk held usage and no output.
 	usageLast bool
 }
@@ -128,7 +127,6 @@ func (d *Decoder) end() {
 
 // readDelta reports whether there was anything in it.
 func (d *Decoder) readDelta(delta *delta, whole bool) bool {
-	d.plain = len(delta.Details) == 0
 	reasoned := d.readReasoning(delta)
 	if delta.Extra != nil {
 		d.extra = bytes.Clone(delta.Extra)
@@ -145,7 +143,7 @@ func (d *Decoder) readDelta(delta *delta, whole bool) bool {
 	}
 	for i, call := range delta.ToolCalls {
 		d.details.flush(d.emit)
-		event := conv.Event{Kind: conv.CallFragment, Index: conv.NoIndex, Text: call.Function.Arguments, Repeatable: d.plain && call.Extra == nil}
+		event := conv.Event{Kind: conv.CallFragment, Index: conv.NoIndex, Text: call.Function.Arguments}
 		event.Call.ID, event.Call.Name, event.Call.Extra = call.ID.String(), call.Function.Name.String(), call.Extra
 		if whole {
 			event.Index = i
@@ -194,14 +192,14 @@ func (d *Decoder) readParts(parts rawjson.Value) {
 
 func (d *Decoder) think(text rawjson.Text, kind conv.StateKind) {
 	if len(text) > 0 {
-		d.emit(conv.Event{Kind: conv.ReasoningDelta, Text: text, Repeatable: d.plain, State: conv.State{Kind: kind}})
+		d.emit(conv.Event{Kind: conv.ReasoningDelta, Text: text, State: conv.State{Kind: kind}})
 	}
 }
 
 func (d *Decoder) say(text rawjson.Text) {
 	if len(text) > 0 {
 		d.details.flush(d.emit)
-		d.emit(conv.Event{Kind: conv.TextDelta, Text: text, Repeatable: d.plain})
+		d.emit(conv.Event{Kind: conv.TextDelta, Text: text})
 	}
 }
 

@@ -39,11 +39,9 @@ type Event struct {
 	Call  Call
 	Index int
 	Whole bool // a fragment's Text replaces the arguments so far
-	// Repeatable is set when the same message with other text would do nothing but send this event again.
-	Repeatable bool
-	Name       string
-	Item       rawjson.Value // of a Relayed event too, if it finishes an item
-	Raw        rawjson.Value
+	Name  string
+	Item  rawjson.Value // of a Relayed event too, if it finishes an item
+	Raw   rawjson.Value
 }
 
 // IsOutput tells a relayed event with content from one that only shows life.

@@ -19,7 +19,7 @@ type Object []Member
 // UnmarshalJSONFrom reads one level of an object.
 func (o *Object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	*o = make(Object, 0, 8)
-	r := Reader{dec: dec, data: dec.UnreadBuffer(), shift: -int(dec.InputOffset())}
+	r := Reader{dec: dec, data: dec.UnreadBuffer(), start: int(dec.InputOffset())}
 	for name := range r.Members() {
 		*o = append(*o, Member{string(name), r.Value()})
 	}

@@ -17,16 +17,9 @@ type Reader struct {
 	err error
 
 	data []byte
-	// hidden lists the strings ahead whose insides dec is not shown, and shift
-	// is how far its offsets have fallen behind those of data.
-	hidden []mark
-	shift  int
-	// long collects the strings that are worth hiding next time. Nil collects none.
-	long *[]span
+	// start is the decoder's offset of the first byte of data.
+	start int
 }
-
-// span is the inside of a string, as offsets into a document.
-type span struct{ start, end int }
 
 // Read has read consume data, which must be exactly one value.
 func Read(data []byte, read func(*Reader)) error {
@@ -74,16 +67,13 @@ func (r *Reader) Value() Value {
 	if r.err != nil {
 		return nil
 	}
-	shown, err := r.dec.ReadValue()
-	if r.err = err; err != nil || shown[0] == 'n' {
+	value, err := r.dec.ReadValue()
+	r.err = err
+	if err != nil || value[0] == 'n' {
 		return nil
 	}
-	stop := int(r.dec.InputOffset())
-	start, end := r.place(stop-len(shown)), r.place(stop)
-	if r.long != nil && len(r.hidden) == 0 && shown[0] == '"' && len(shown) >= longString {
-		*r.long = append(*r.long, span{start + 1, end - 1})
-	}
-	return r.data[start:end:end]
+	end := r.offset()
+	return r.data[end-len(value) : end : end]
 }
 
 // Text reads a value of any kind, so that a field of an unexpected type never fails the whole document.
@@ -137,13 +127,5 @@ func (r *Reader) token() {
 	}
 }
 
-func (r *Reader) offset() int { return r.place(int(r.dec.InputOffset())) }
-
-// place turns an offset of the decoder into one of data. Offsets must not go back.
-func (r *Reader) place(offset int) int {
-	for len(r.hidden) > 0 && r.hidden[0].start < offset+r.shift {
-		r.shift += r.hidden[0].end - r.hidden[0].start
-		r.hidden = r.hidden[1:]
-	}
-	return offset + r.shift
-}
+// offset returns how much of data has been read.
+func (r *Reader) offset() int { return int(r.dec.InputOffset()) - r.start }

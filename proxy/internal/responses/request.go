@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,11 +14,11 @@ import (
 	"patchbay/proxy/record"
 )
 
-// Read parses a request in one pass. The result keeps slices of body, and its items are appended to room.
-func Read(body []byte, memo *rawjson.Memo, room []conv.Item) (*conv.Request, *conv.Error) {
+// Read parses a request in one pass. The result keeps slices of body.
+func Read(body []byte) (*conv.Request, *conv.Error) {
 	var r reader
-	r.Items = slices.Grow(room, min(len(body)/2048, 4096))
-	err := memo.Read(bytes.TrimPrefix(body, []byte("\ufeff")), r.read)
+	r.Items = make([]conv.Item, 0, min(len(body)/1024, 4096))
+	err := rawjson.Read(bytes.TrimPrefix(body, []byte("\ufeff")), r.read)
 	if err == nil {
 		err = r.readOptions()
 	}
