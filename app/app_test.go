@@ -13,6 +13,8 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/zalando/go-keyring"
 
+	"patchbay/app/editor"
+	"patchbay/app/product"
 	"patchbay/app/settings"
 	"patchbay/proxy/proxytest"
 )
@@ -78,7 +80,7 @@ func freeAddress(t *testing.T) string {
 func newApp(t *testing.T) *App {
 	t.Setenv("CODEX_HOME", t.TempDir())
 	a := New(settings.Home(t.TempDir()))
-	must(a.Set(t.Context(), "listen", freeAddress(t)))
+	must(a.Editor.Set(t.Context(), "listen", freeAddress(t)))
 	return a
 }
 
@@ -86,7 +88,7 @@ func newApp(t *testing.T) *App {
 func add(t *testing.T, a *App, name string, g *proxytest.Gateway) *proxytest.Gateway {
 	t.Helper()
 	proxytest.Start(t, g)
-	notes, err := a.AddGateway(t.Context(), settings.Gateway{Name: name, URL: g.URL, Protocol: "chat"}, Secrets{Key: g.Key})
+	notes, err := a.Editor.AddGateway(t.Context(), settings.Gateway{Name: name, URL: g.URL, Protocol: "chat"}, editor.Secrets{Key: g.Key})
 	if err != nil || notes != nil {
 		t.Fatal(notes, err)
 	}
@@ -116,15 +118,15 @@ func TestNameAndVersionAreThoseOfFyneApp(t *testing.T) {
 		Details struct{ Name, Version string }
 	}
 	must(toml.DecodeFile("../FyneApp.toml", &file))
-	if file.Details.Name != Name || file.Details.Version != Version {
-		t.Errorf("FyneApp.toml says %+v; make the constants in app.go match", file.Details)
+	if file.Details.Name != product.Name || file.Details.Version != product.Version {
+		t.Errorf("FyneApp.toml says %+v; make the constants in package product match", file.Details)
 	}
 }
 
 func TestOpensVersion1Data(t *testing.T) {
 	a := New(settings.Home(t.TempDir()))
 	check(t, os.CopyFS(string(a.Home), os.DirFS("testdata/v1")))
-	state := a.State()
+	state := a.Store.State()
 	check(t, errors.Join(state.SettingsErr, state.DataErr))
 	if m := state.Catalog.Active(); m == nil || m.Slug != "work/large" || m.ContextWindow != 200_000 || !m.Listed {
 		t.Errorf("active model: %+v", m)
@@ -140,16 +142,16 @@ func TestOpensVersion1Data(t *testing.T) {
 func TestNewerDataIsRefusedAndDamagedDataReplaced(t *testing.T) {
 	a := newApp(t)
 	add(t, a, "work", listing("m"))
-	path, newer := a.discoveryFile().Path, `{"version":2,"data":[]}`
+	path, newer := a.Store.ModelsFile(), `{"version":2,"data":[]}`
 	check(t, os.WriteFile(path, []byte(newer), 0o600))
-	wantError(t, a.State().DataErr, "newer Patchbay")
-	wantError(t, a.Discover(t.Context(), "work"), "newer Patchbay")
+	wantError(t, a.Store.State().DataErr, "newer Patchbay")
+	wantError(t, a.Editor.Discover(t.Context(), "work"), "newer Patchbay")
 	if string(must(os.ReadFile(path))) != newer {
 		t.Error("the newer file was overwritten")
 	}
 	check(t, os.WriteFile(path, []byte(`{"version":1,"da`), 0o600))
-	check(t, a.Discover(t.Context(), "work"))
-	if !a.State().Catalog.Active().Listed {
+	check(t, a.Editor.Discover(t.Context(), "work"))
+	if !a.Store.State().Catalog.Active().Listed {
 		t.Error("the damaged file was not replaced")
 	}
 }

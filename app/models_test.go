@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
+	"patchbay/app/editor"
 	"patchbay/app/settings"
 	"patchbay/proxy/profile"
 )
@@ -26,18 +26,18 @@ func TestUseRemembersEachGatewaysModelAndCatchesSlips(t *testing.T) {
 		{"one", "one/alpha-small", ""},
 		{"one/private-preview", "one/private-preview", ""},
 	} {
-		if _, err := a.Use(t.Context(), step.target); step.refusal != "" || err != nil {
+		if _, err := a.Editor.Use(t.Context(), step.target); step.refusal != "" || err != nil {
 			wantError(t, err, step.refusal)
 		}
-		if got := a.State().ActiveSlug(); got != step.active {
+		if got := a.Store.State().ActiveSlug(); got != step.active {
 			t.Errorf("after use %s: %s", step.target, got)
 		}
 	}
-	wantError(t, a.RemoveModel("one/private-preview"), "is the active model")
-	wantError(t, a.RemoveModel("one/alpha-large"), "visibility")
-	must(a.Use(t.Context(), "one/alpha-large"))
-	check(t, a.RemoveModel("one/private-preview"))
-	if models := a.State().ModelsOf("one"); len(models) != 2 {
+	wantError(t, a.Editor.RemoveModel("one/private-preview"), "is the active model")
+	wantError(t, a.Editor.RemoveModel("one/alpha-large"), "visibility")
+	must(a.Editor.Use(t.Context(), "one/alpha-large"))
+	check(t, a.Editor.RemoveModel("one/private-preview"))
+	if models := a.Store.State().ModelsOf("one"); len(models) != 2 {
 		t.Errorf("%d models are left", len(models))
 	}
 }
@@ -45,10 +45,10 @@ func TestUseRemembersEachGatewaysModelAndCatchesSlips(t *testing.T) {
 func TestAnotherVersionIsNoSlipAndAnUnlistedFallbackIsNoted(t *testing.T) {
 	a := newApp(t)
 	add(t, a, "work", listing("alpha-4.6"))
-	if notes := must(a.Use(t.Context(), "work/alpha-4.7")); len(notes) != 2 || a.State().ActiveSlug() != "work/alpha-4.7" {
-		t.Errorf("active %s, notes %v", a.State().ActiveSlug(), notes)
+	if notes := must(a.Editor.Use(t.Context(), "work/alpha-4.7")); len(notes) != 2 || a.Store.State().ActiveSlug() != "work/alpha-4.7" {
+		t.Errorf("active %s, notes %v", a.Store.State().ActiveSlug(), notes)
 	}
-	notes := must(a.SetModel(t.Context(), "patchbay", map[string]string{"fallback": "work/alpha-4.6,work/alhpa-4.6"}))
+	notes := must(a.Editor.SetModel(t.Context(), "patchbay", map[string]string{"fallback": "work/alpha-4.6,work/alhpa-4.6"}))
 	if len(notes) != 1 || !strings.Contains(notes[0], "did you mean work/alpha-4.6?") {
 		t.Errorf("notes %v", notes)
 	}
@@ -60,8 +60,8 @@ func TestRecognisedServerGetsItsPresetsQuirks(t *testing.T) {
 	}))
 	defer ollama.Close()
 	a := newApp(t)
-	must(a.AddGateway(t.Context(), settings.Gateway{Name: "box", URL: ollama.URL}, Secrets{}))
-	g := a.State().gateways["box"]
+	must(a.Editor.AddGateway(t.Context(), settings.Gateway{Name: "box", URL: ollama.URL}, editor.Secrets{}))
+	g := a.Store.State().Gateways["box"]
 	if !profile.Resolve(g.Preset, profile.Chat, "m").TruncatesSilently || g.WireFor("m") != profile.Auto {
 		t.Errorf("preset %v, wire %s", g.Preset, g.WireFor("m"))
 	}
@@ -70,20 +70,20 @@ func TestRecognisedServerGetsItsPresetsQuirks(t *testing.T) {
 func TestModelEditsAreAllOrNothing(t *testing.T) {
 	a := newApp(t)
 	add(t, a, "work", listing("m"))
-	window := func() int { return a.State().Catalog.Active().ContextWindow }
-	_, err := a.SetModel(t.Context(), "work/m", map[string]string{"context_window": "64k", "visibility": "sometimes"})
+	window := func() int { return a.Store.State().Catalog.Active().ContextWindow }
+	_, err := a.Editor.SetModel(t.Context(), "work/m", map[string]string{"context_window": "64k", "visibility": "sometimes"})
 	wantField(t, err, "visibility", "not one of")
-	_, err = a.SetModel(t.Context(), "work/m", map[string]string{"context_window": "64k", "fallback": "nowhere/m"})
+	_, err = a.Editor.SetModel(t.Context(), "work/m", map[string]string{"context_window": "64k", "fallback": "nowhere/m"})
 	wantField(t, err, "fallback", "unknown gateway")
 	refused := window()
-	must(a.SetModel(t.Context(), "patchbay", map[string]string{"context_window": "131,072", "display_name": "Mine"}))
+	must(a.Editor.SetModel(t.Context(), "patchbay", map[string]string{"context_window": "131,072", "display_name": "Mine"}))
 	edited := window()
-	check(t, a.ResetModel("work/m", "context_window"))
-	if name := a.State().Catalog.Active().DisplayName; refused != 100_000 || edited != 131_072 || window() != 100_000 || name != "Mine" {
+	check(t, a.Editor.ResetModel("work/m", "context_window"))
+	if name := a.Store.State().Catalog.Active().DisplayName; refused != 100_000 || edited != 131_072 || window() != 100_000 || name != "Mine" {
 		t.Errorf("windows %d, %d, %d; name %s", refused, edited, window(), name)
 	}
-	check(t, a.ResetModel("work/m"))
-	if edits := a.State().Settings.Find("work").Models; len(edits) > 0 {
+	check(t, a.Editor.ResetModel("work/m"))
+	if edits := a.Store.State().Settings.Find("work").Models; len(edits) > 0 {
 		t.Errorf("still %v", edits)
 	}
 }
@@ -93,7 +93,7 @@ func TestSinglePriceWinsOverTheShorthandInAHandEdit(t *testing.T) {
 	add(t, a, "work", listing("m"))
 	byHand := append(must(os.ReadFile(a.Home.File())), "[gateway.models.m]\nprices = '3/15'\ncached_price = 0.3\n"...)
 	check(t, os.WriteFile(a.Home.File(), byHand, 0o600))
-	if prices := a.State().Catalog.Active().Prices; prices.Cached == nil || *prices.Cached != 0.3 || *prices.Input != 3 {
+	if prices := a.Store.State().Catalog.Active().Prices; prices.Cached == nil || *prices.Cached != 0.3 || *prices.Input != 3 {
 		t.Errorf("got %+v", prices)
 	}
 }
@@ -105,31 +105,15 @@ func TestCodexFollowsUseAndListen(t *testing.T) {
 	must(codex.Configure())
 	config := func() string { return string(must(os.ReadFile(codex.Path()))) }
 	check(t, os.WriteFile(codex.Path(), []byte(strings.Replace(config(), `model = "patchbay"`, `model = "work/other"`, 1)), 0o600))
-	if notes := must(a.Use(t.Context(), "work/m")); len(notes) != 1 || !strings.Contains(config(), `model = "patchbay"`) {
+	if notes := must(a.Editor.Use(t.Context(), "work/m")); len(notes) != 1 || !strings.Contains(config(), `model = "patchbay"`) {
 		t.Errorf("notes %v, config:\n%s", notes, config())
 	}
 
 	taken, free := occupy(t).Addr().String(), freeAddress(t)
-	if notes := must(a.Set(t.Context(), "listen", taken)); len(notes) != 1 || !strings.Contains(notes[0], "in use") || strings.Contains(config(), taken) {
+	if notes := must(a.Editor.Set(t.Context(), "listen", taken)); len(notes) != 1 || !strings.Contains(notes[0], "in use") || strings.Contains(config(), taken) {
 		t.Errorf("Codex was pointed at another program: %v", notes)
 	}
-	if must(a.Set(t.Context(), "listen", free)); !strings.Contains(config(), free) {
+	if must(a.Editor.Set(t.Context(), "listen", free)); !strings.Contains(config(), free) {
 		t.Errorf("the address did not follow:\n%s", config())
-	}
-}
-
-func TestLaterLessonsOverruleButListsGrow(t *testing.T) {
-	lesson := func(flag, value string) profile.Lesson {
-		return profile.Lesson{Gateway: "g", Flag: flag, Value: value, Expires: time.Now().Add(time.Hour)}
-	}
-	var got []string
-	for _, l := range withLessons(
-		[]profile.Lesson{lesson("wire", "responses"), lesson("omit", "top_p"), lesson("omit", "user"), {Flag: "expired"}},
-		[]profile.Lesson{lesson("wire", "chat"), lesson("omit", "user")},
-	) {
-		got = append(got, l.Flag+"="+l.Value)
-	}
-	if want := "omit=top_p wire=chat omit=user"; strings.Join(got, " ") != want {
-		t.Errorf("got %v, want %s", got, want)
 	}
 }

@@ -16,30 +16,40 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"patchbay/app/instance"
+	"patchbay/app/editor"
+	"patchbay/app/health"
+	"patchbay/app/process"
+	"patchbay/app/service"
 	"patchbay/app/settings"
+	"patchbay/app/store"
 	"patchbay/proxy/gateway"
 	"patchbay/proxy/proxytest"
 )
 
+// runningProxy is a service with the token that its clients need.
+type runningProxy struct {
+	*service.Service
+	token string
+}
+
 // start runs the proxy as another process would, until the test ends or it calls the result.
-func start(t *testing.T, a *App) (service *Service, stop func(context.Context)) {
+func start(t *testing.T, a *App) (started *runningProxy, stop func(context.Context)) {
 	t.Helper()
-	service, stopped := must(New(a.Home).Start(true)), false
+	started, stopped := &runningProxy{must(service.Start(store.New(a.Home), true)), must(a.Home.Token())}, false
 	stop = func(ctx context.Context) {
 		if !stopped {
 			stopped = true
-			service.Stop(ctx)
+			started.Stop(ctx)
 		}
 	}
 	t.Cleanup(func() { stop(t.Context()) })
-	return service, stop
+	return started, stop
 }
 
 // send returns once the answer's headers have come.
-func send(s *Service, method, path, body string) *http.Response {
+func send(s *runningProxy, method, path, body string) *http.Response {
 	request := must(http.NewRequest(method, "http://"+s.Status().Address+path, strings.NewReader(body)))
-	request.Header.Set("Authorization", "Bearer "+must(s.Home.Token()))
+	request.Header.Set("Authorization", "Bearer "+s.token)
 	request.Close = true // the next may go to a new run of the proxy
 	return must(http.DefaultClient.Do(request))
 }
@@ -50,7 +60,7 @@ func textOf(response *http.Response) string {
 	return string(text)
 }
 
-func turn(s *Service) *http.Response {
+func turn(s *runningProxy) *http.Response {
 	return send(s, http.MethodPost, "/v1/responses", `{"model":"patchbay","input":"a private prompt","temperature":1,"stream":true}`)
 }
 
@@ -64,8 +74,8 @@ func holding() (g *proxytest.Gateway, release func()) {
 	return &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Text: "slow", Hold: hold})}, func() { close(hold) }
 }
 
-func hasProblem(s *Service, kind ProblemKind, text string) bool {
-	return slices.ContainsFunc(s.Status().Problems, func(p Problem) bool { return p.Kind == kind && strings.Contains(p.Text, text) })
+func hasProblem(s *runningProxy, kind health.ProblemKind, text string) bool {
+	return slices.ContainsFunc(s.Status().Problems, func(p health.Problem) bool { return p.Kind == kind && strings.Contains(p.Text, text) })
 }
 
 func accepts(address string) bool {
@@ -84,8 +94,8 @@ func TestSwitchAndMoveLeaveRunningStreamsAlone(t *testing.T) {
 	s, _ := start(t, a)
 	running, old, moved := turn(s), s.Status().Address, freeAddress(t)
 
-	must(a.Use(t.Context(), "two"))
-	must(a.Set(t.Context(), "listen", moved))
+	must(a.Editor.Use(t.Context(), "two"))
+	must(a.Editor.Set(t.Context(), "listen", moved))
 	eventually(t, "the move", func() bool { return s.Status().Address == moved && !accepts(old) })
 	if answer := textOf(turn(s)); !strings.Contains(answer, "second") {
 		t.Errorf("the next request got %s", answer)
@@ -103,7 +113,7 @@ func TestInvalidEditKeepsServingAlsoAfterARestart(t *testing.T) {
 	s, stop := start(t, a)
 	check(t, os.WriteFile(a.Home.File(), []byte("version = 1\nlisten = oops\n"), 0o600))
 	for range 2 {
-		eventually(t, "the error", func() bool { return hasProblem(s, SettingsProblem, "line 2") })
+		eventually(t, "the error", func() bool { return hasProblem(s, health.SettingsProblem, "line 2") })
 		if answer := textOf(turn(s)); !strings.Contains(answer, "fine") {
 			t.Errorf("got %s", answer)
 		}
@@ -128,15 +138,15 @@ func TestFollowsAHandEditThroughASymlink(t *testing.T) {
 
 func TestTakenPortIsReportedAndTakenOverWhenFree(t *testing.T) {
 	a, other := newApp(t), occupy(t)
-	must(a.Set(t.Context(), "listen", other.Addr().String()))
-	_, err := a.Start(false)
+	must(a.Editor.Set(t.Context(), "listen", other.Addr().String()))
+	_, err := service.Start(a.Store, false)
 	wantError(t, err, other.Addr().String()+": the port is in use")
 
 	s, _ := start(t, a)
-	if status := a.Live(t.Context()).Status; !hasProblem(s, ListenProblem, "in use") || !status.Running || len(status.Problems) != 1 {
+	if status := a.Client.Live(t.Context()).Status; !hasProblem(s, health.ListenProblem, "in use") || !status.Running || len(status.Problems) != 1 {
 		t.Errorf("status: %+v", status)
 	}
-	if _, err := a.Start(true); !errors.Is(err, instance.ErrRunning) {
+	if _, err := service.Start(a.Store, true); !errors.Is(err, process.ErrRunning) {
 		t.Errorf("a second instance: %v", err)
 	}
 	other.Close()
@@ -168,7 +178,7 @@ func TestRequestWaitsForTheActiveGatewaysFirstModel(t *testing.T) {
 		forward.ServeHTTP(w, r)
 	}))
 	t.Cleanup(front.Close)
-	must(a.AddGateway(t.Context(), settings.Gateway{Name: "late", URL: front.URL, Protocol: "chat"}, Secrets{}))
+	must(a.Editor.AddGateway(t.Context(), settings.Gateway{Name: "late", URL: front.URL, Protocol: "chat"}, editor.Secrets{}))
 	s, _ := start(t, a)
 	if answer := textOf(turn(s)); !strings.Contains(answer, "cannot list the models of late: HTTP 429") {
 		t.Errorf("the cause is not named: %s", answer)
@@ -193,7 +203,7 @@ func TestStopLetsStreamsFinish(t *testing.T) {
 	release()
 	answer := textOf(running)
 	<-stopped
-	if status := a.Live(t.Context()).Status; !strings.Contains(answer, "response.completed") || status.Running || status.Today.Requests != 1 {
+	if status := a.Client.Live(t.Context()).Status; !strings.Contains(answer, "response.completed") || status.Running || status.Today.Requests != 1 {
 		t.Errorf("status %+v after %s", status, answer)
 	}
 }
@@ -206,7 +216,7 @@ func TestStopCutsStreamsOncePatienceEnds(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	stop(ctx)
-	if answer := textOf(running); strings.Contains(answer, "response.completed") || a.Live(t.Context()).Status.Today.Requests != 1 {
+	if answer := textOf(running); strings.Contains(answer, "response.completed") || a.Client.Live(t.Context()).Status.Today.Requests != 1 {
 		t.Errorf("the cut stream looks complete, or was not counted: %s", answer)
 	}
 }

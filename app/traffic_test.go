@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"patchbay/app/editor"
+	"patchbay/app/health"
 	"patchbay/app/settings"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
@@ -22,14 +24,14 @@ func TestRefusedKeyIsAProblemUntilItIsReplaced(t *testing.T) {
 	add(t, a, "work", &proxytest.Gateway{Key: plantedKey})
 	s, _ := start(t, a)
 	useKey := func(key string) {
-		must(a.EditGateway(t.Context(), "work", Secrets{Key: key}, func(*settings.Gateway) {}))
-		item := a.State().Settings.Find("work").Keychain
+		must(a.Editor.EditGateway(t.Context(), "work", editor.Secrets{Key: key}, func(*settings.Gateway) {}))
+		item := a.Store.State().Settings.Find("work").Keychain
 		eventually(t, "the new key", func() bool { return s.Current().Settings.Find("work").Keychain == item })
 	}
 	useKey("sk-wrong-key")
 	textOf(turn(s))
 	eventually(t, "the problem", func() bool {
-		return hasProblem(s, KeyProblem, "work") && s.Status().Health["work"].Fault == record.BadKey
+		return hasProblem(s, health.KeyProblem, "work") && s.Status().Health["work"].Fault == record.BadKey
 	})
 	useKey(plantedKey)
 	if answer := textOf(turn(s)); !strings.Contains(answer, "response.completed") {
@@ -46,11 +48,11 @@ func TestLessonOutlivesARestartUntilForgotten(t *testing.T) {
 		textOf(turn(s))
 		stop(context.Background())
 	}
-	if len(g.Refusals()) != 1 || len(a.State().Lessons) != 1 {
-		t.Fatalf("refusals %q, lessons %v", g.Refusals(), a.State().Lessons)
+	if len(g.Refusals()) != 1 || len(a.Store.State().Lessons) != 1 {
+		t.Fatalf("refusals %q, lessons %v", g.Refusals(), a.Store.State().Lessons)
 	}
 	s, _ := start(t, a)
-	must(a.Forget(func(profile.Lesson) bool { return true }))
+	must(a.Store.Forget(func(profile.Lesson) bool { return true }))
 	eventually(t, "the proxy to forget", func() bool { return len(s.Current().Lessons) == 0 })
 	if textOf(turn(s)); len(g.Refusals()) != 2 {
 		t.Errorf("refusals: %q", g.Refusals())
@@ -61,27 +63,27 @@ func TestFollowSeesTheProxyComeAndGo(t *testing.T) {
 	a := newApp(t)
 	slow, release := holding()
 	add(t, a, "work", slow)
-	var latest atomic.Pointer[Live]
+	var latest atomic.Pointer[health.Live]
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error)
-	go func() { ended <- a.Follow(ctx, func(live Live) { latest.Store(&live) }) }()
-	see := func(what string, ready func(*Live) bool) {
+	go func() { ended <- a.Client.Follow(ctx, func(live health.Live) { latest.Store(&live) }) }()
+	see := func(what string, ready func(*health.Live) bool) {
 		eventually(t, what, func() bool { return latest.Load() != nil && ready(latest.Load()) })
 	}
 
-	see("no proxy", func(l *Live) bool { return !l.Status.Running && l.Status.Active == "work/coder" })
+	see("no proxy", func(l *health.Live) bool { return !l.Status.Running && l.Status.Active == "work/coder" })
 	s, stop := start(t, a)
 	running := turn(s)
-	see("the stream", func(l *Live) bool { return l.Status.Streams == 1 })
+	see("the stream", func(l *health.Live) bool { return l.Status.Streams == 1 })
 	release()
 	textOf(running)
 	moved := freeAddress(t)
-	must(a.Set(t.Context(), "listen", moved))
-	see("its end, at the new address", func(l *Live) bool {
+	must(a.Editor.Set(t.Context(), "listen", moved))
+	see("its end, at the new address", func(l *health.Live) bool {
 		return l.Status.Address == moved && len(l.Requests) == 1 && l.Requests[0].State == record.Completed
 	})
 	stop(context.Background())
-	see("the proxy to stop", func(l *Live) bool { return !l.Status.Running })
+	see("the proxy to stop", func(l *health.Live) bool { return !l.Status.Running })
 	cancel()
 	check(t, <-ended)
 }
@@ -90,7 +92,7 @@ func TestStatusRoutesNeedTheTokenAndChangeNothing(t *testing.T) {
 	a := newApp(t)
 	add(t, a, "work", &proxytest.Gateway{Key: plantedKey})
 	s, _ := start(t, a)
-	for _, path := range []string{"/patchbay/status", "/patchbay/activity", followPath} {
+	for _, path := range []string{"/patchbay/status", "/patchbay/activity", health.FollowPath} {
 		bare, read, write := must(http.Get("http://"+s.Status().Address+path)), send(s, http.MethodGet, path, ""), send(s, http.MethodPost, path, "{}")
 		if bare.StatusCode != http.StatusUnauthorized || read.StatusCode != http.StatusOK || write.StatusCode < 400 {
 			t.Errorf("%s: %s without the token, %s with it, %s for POST", path, bare.Status, read.Status, write.Status)
@@ -112,13 +114,13 @@ func TestPromptsAreStoredOnlyWhileCapturing(t *testing.T) {
 	}
 
 	captured := func(setting string) (text string) {
-		must(a.Set(t.Context(), "capture", setting))
-		until := a.State().Settings.CaptureUntil
+		must(a.Editor.Set(t.Context(), "capture", setting))
+		until := a.Store.State().Settings.CaptureUntil
 		eventually(t, "the setting", func() bool { return s.Current().Settings.CaptureUntil.Equal(until) })
 		eventually(t, "quiet", func() bool { return s.Status().Streams == 0 && s.Status().CaptureUntil.IsZero() == (setting != "on") })
-		check(t, os.RemoveAll(a.CaptureFolder()))
+		check(t, os.RemoveAll(a.Home.CaptureFolder()))
 		textOf(turn(s))
-		for _, path := range must(filepath.Glob(filepath.Join(a.CaptureFolder(), "*"))) {
+		for _, path := range must(filepath.Glob(filepath.Join(a.Home.CaptureFolder(), "*"))) {
 			text += string(must(os.ReadFile(path)))
 		}
 		return text
@@ -132,23 +134,12 @@ func TestPromptsAreStoredOnlyWhileCapturing(t *testing.T) {
 	wantInNoFile(t, a, plantedKey)
 }
 
-func TestCaptureFolderIsBounded(t *testing.T) {
-	path := t.TempDir()
-	for id := range uint64(10) { // each as a new run of the proxy
-		check(t, (&captureFolder{path: path, limit: 350}).save(id, "../request", make([]byte, 100)))
-	}
-	files := must(os.ReadDir(path))
-	if len(files) != 3 || !strings.HasSuffix(files[2].Name(), "-9-request.txt") {
-		t.Errorf("left: %v", files)
-	}
-}
-
 func TestGatewayTestNeedsNoProxyAndCountsItsTokens(t *testing.T) {
 	a := newApp(t)
 	add(t, a, "work", &proxytest.Gateway{Key: plantedKey})
-	var verdicts []Verdict
-	check(t, a.TestGateway(t.Context(), "work", func(v Verdict) { verdicts = append(verdicts, v) }))
-	if len(verdicts) < 2 || verdicts[0].Result != "pass" || a.Live(t.Context()).Status.Today.Requests == 0 {
+	var verdicts []editor.Verdict
+	check(t, a.Editor.TestGateway(t.Context(), "work", func(v editor.Verdict) { verdicts = append(verdicts, v) }))
+	if len(verdicts) < 2 || verdicts[0].Result != "pass" || a.Client.Live(t.Context()).Status.Today.Requests == 0 {
 		t.Errorf("verdicts: %+v", verdicts)
 	}
 }
@@ -168,8 +159,8 @@ func TestLocalWindowIsReadOnceTheModelIsLoaded(t *testing.T) {
 	}))
 	t.Cleanup(server.Close)
 	a := newApp(t)
-	must(a.AddGateway(t.Context(), settings.Gateway{Name: "local", Preset: "ollama", URL: server.URL}, Secrets{}))
-	added := a.State().Discoveries["local"].At
+	must(a.Editor.AddGateway(t.Context(), settings.Gateway{Name: "local", Preset: "ollama", URL: server.URL}, editor.Secrets{}))
+	added := a.Store.State().Discoveries["local"].At
 	s, _ := start(t, a)
 	eventually(t, "the first list", func() bool { return s.Current().Discoveries["local"].At.After(added) })
 	if idle := s.Current().Catalog.Active(); !idle.WindowUnconfirmed() {

@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
 	"patchbay/app/activity"
+	"patchbay/app/health"
 	"patchbay/app/usage"
 	"patchbay/proxy/record"
 )
@@ -55,9 +55,9 @@ func activityCommand(e *env) *cobra.Command {
 		if *follow {
 			return e.followActivity(cmd, *asJSON, latest)
 		}
-		live := e.app.Live(cmd.Context())
+		live := e.app.Client.Live(cmd.Context())
 		if !live.Status.Running {
-			remark(cmd, "The proxy is not running. Earlier requests are in "+e.app.LogFile())
+			remark(cmd, "The proxy is not running. Earlier requests are in "+e.app.Home.LogFile())
 		} else if len(live.Requests) == 0 && !*asJSON {
 			remark(cmd, "No requests yet.")
 		}
@@ -80,7 +80,7 @@ func (e *env) followActivity(cmd *cobra.Command, asJSON bool, latest func([]reco
 	var seen map[identity]bool
 	first := true
 	lines := jsontext.NewEncoder(cmd.OutOrStdout(), activity.JSON())
-	return e.app.Follow(cmd.Context(), func(live app.Live) {
+	return e.app.Client.Follow(cmd.Context(), func(live health.Live) {
 		skipped := 0
 		if seen == nil {
 			skipped = len(live.Requests) - len(latest(live.Requests))

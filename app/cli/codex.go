@@ -8,6 +8,7 @@ import (
 
 	"patchbay/app/autostart"
 	"patchbay/app/codexconfig"
+	"patchbay/app/process"
 )
 
 func codexCommand(e *env) *cobra.Command {
@@ -153,7 +154,7 @@ func uninstallCommand(e *env) *cobra.Command {
 		RunE: e.withCodex(func(cmd *cobra.Command, _ []string, codex codexconfig.Config) error {
 			// Codex first, or it might start Patchbay again.
 			undoErr := errors.Join(codex.Uninstall(), autostart.Uninstall(codex.Binary))
-			_, quitErr := e.app.Quit(cmd.Context())
+			_, quitErr := process.Quit(cmd.Context(), e.app.Home)
 			return done(cmd, nil, errors.Join(undoErr, quitErr), "Nothing depends on this program any more. Settings stay in %s", e.home)
 		}),
 	}

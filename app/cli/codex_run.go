@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"patchbay/app/codexconfig"
+	"patchbay/app/process"
 )
 
 func codexRunCommand(e *env) *cobra.Command {
@@ -27,7 +28,7 @@ func codexRunCommand(e *env) *cobra.Command {
 			return fmt.Errorf("cannot run Codex; install it with `npm install -g @openai/codex`: %w", child.Err)
 		}
 		// Codex would carry on without a token, and send the prompt to whatever holds the port.
-		if err := e.app.StartProxy(cmd.Context()); err != nil {
+		if err := process.Start(cmd.Context(), e.app.Home); err != nil {
 			return err
 		}
 		child.Env = append(os.Environ(), "NO_PROXY="+codex.NoProxy())

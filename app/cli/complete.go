@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
 	"patchbay/app/settings"
+	"patchbay/app/store"
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/profile"
 )
 
 // offer lists the values of one argument, given the ones before it.
-type offer func(state *app.State, earlier []string) []string
+type offer func(state *store.State, earlier []string) []string
 
 // completing completes each argument from the offer at its position.
 func (e *env) completing(offers ...offer) cobra.CompletionFunc {
@@ -20,7 +20,7 @@ func (e *env) completing(offers ...offer) cobra.CompletionFunc {
 		if len(args) >= len(offers) || e.open() != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return offers[len(args)](e.app.State(), args), cobra.ShellCompDirectiveNoFileComp
+		return offers[len(args)](e.app.Store.State(), args), cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
@@ -32,27 +32,27 @@ func each[T, U any](items []T, convert func(T) U) []U {
 	return converted
 }
 
-func gatewayNames(state *app.State, _ []string) []string {
+func gatewayNames(state *store.State, _ []string) []string {
 	return each(state.Settings.Gateways, func(g *settings.Gateway) string { return g.Name })
 }
 
-func modelSlugs(state *app.State, _ []string) []string {
+func modelSlugs(state *store.State, _ []string) []string {
 	return each(state.Catalog.Models(), func(m *catalog.Model) string { return m.Slug })
 }
 
-func gatewaysAndModels(state *app.State, _ []string) []string {
+func gatewaysAndModels(state *store.State, _ []string) []string {
 	return append(gatewayNames(state, nil), modelSlugs(state, nil)...)
 }
 
-func presetIDs(*app.State, []string) []string {
+func presetIDs(*store.State, []string) []string {
 	return each(profile.Presets(), func(p *profile.Preset) string { return p.ID + "\t" + p.Name })
 }
 
-func fieldNames(*app.State, []string) []string {
+func fieldNames(*store.State, []string) []string {
 	return each(catalog.Fields(), func(f catalog.Field) string { return f.Name + "\t" + f.Help })
 }
 
-func fieldValues(state *app.State, earlier []string) []string {
+func fieldValues(state *store.State, earlier []string) []string {
 	switch field, _ := catalog.FindField(earlier[1]); {
 	case field.Kind == catalog.Bool:
 		return []string{"true", "false"}
@@ -63,11 +63,11 @@ func fieldValues(state *app.State, earlier []string) []string {
 	}
 }
 
-func keyNames(*app.State, []string) []string {
+func keyNames(*store.State, []string) []string {
 	return append(each(settings.Keys(), func(k settings.Key) string { return k.Name + "\t" + k.Help }), searchKey, loginKey)
 }
 
-func keyValues(state *app.State, earlier []string) []string {
+func keyValues(state *store.State, earlier []string) []string {
 	switch key, _ := settings.FindKey(earlier[0]); key.Kind {
 	case settings.Bool, settings.Period:
 		return []string{"on", "off"}

@@ -9,8 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/app/settings"
+	"patchbay/app/store"
 )
 
 func gatewayCommand(e *env) *cobra.Command {
@@ -48,7 +49,7 @@ keychain; on a terminal it is asked for.`,
 			return err
 		}
 		secrets.Key = cmp.Or(secrets.Key, offered)
-		notes, err := e.app.AddGateway(cmd.Context(), *g, secrets)
+		notes, err := e.app.Editor.AddGateway(cmd.Context(), *g, secrets)
 		if err != nil {
 			return err
 		}
@@ -66,7 +67,7 @@ func (e *env) draftGateway(name string, flags *gatewayFlags) (*settings.Gateway,
 	}
 	g := &settings.Gateway{Name: name}
 	edit(g)
-	if app.InferPreset(g); g.Preset == "" && g.URL == "" {
+	if editor.InferPreset(g); g.Preset == "" && g.URL == "" {
 		return nil, errors.New("give --url or --preset; `patchbay gateway presets` lists the presets")
 	}
 	s, err := e.home.Load()
@@ -79,8 +80,8 @@ func (e *env) draftGateway(name string, flags *gatewayFlags) (*settings.Gateway,
 	return g, g.Validate()
 }
 
-func (e *env) reportAdded(cmd *cobra.Command, g *settings.Gateway, notes app.Notes) {
-	state := e.app.State()
+func (e *env) reportAdded(cmd *cobra.Command, g *settings.Gateway, notes editor.Notes) {
+	state := e.app.Store.State()
 	models := state.ModelsOf(g.Name)
 	say(cmd, "Added %s at %s, with %s.", g.Name, g.URL, counted(len(models), "model"))
 	if preset := g.FindPreset(); preset != nil && preset.Note != "" {
@@ -128,7 +129,7 @@ that moves elsewhere needs --key-stdin, --key-env or --no-key as well.`,
 		if err != nil {
 			return err
 		}
-		notes, err := e.app.EditGateway(cmd.Context(), args[0], secrets, func(g *settings.Gateway) {
+		notes, err := e.app.Editor.EditGateway(cmd.Context(), args[0], secrets, func(g *settings.Gateway) {
 			for _, name := range *removals {
 				unset(g, name)
 			}
@@ -167,7 +168,7 @@ func gatewayRemoveCommand(e *env) *cobra.Command {
 		Use: "remove NAME", Aliases: []string{"rm", "delete"}, Short: "Remove a gateway and its stored key",
 		Args: takes(1, 1), ValidArgsFunction: e.completing(gatewayNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			notes, err := e.app.RemoveGateway(cmd.Context(), args[0])
+			notes, err := e.app.Editor.RemoveGateway(cmd.Context(), args[0])
 			return done(cmd, notes, err, "Removed %s.", args[0])
 		},
 	}
@@ -179,7 +180,7 @@ func gatewayMoveCommand(e *env) *cobra.Command {
 		Args: takes(2, 2), ValidArgsFunction: e.completing(gatewayNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			position, _ := strconv.Atoi(args[1]) // 0 is refused like any other bad position
-			return done(cmd, nil, e.app.MoveGateway(args[0], position-1), "Moved %s to position %d.", args[0], position)
+			return done(cmd, nil, e.app.Editor.MoveGateway(args[0], position-1), "Moved %s to position %d.", args[0], position)
 		},
 	}
 }
@@ -188,17 +189,17 @@ func gatewayRefreshCommand(e *env) *cobra.Command {
 	return &cobra.Command{
 		Use: "refresh [NAME]", Short: "Ask one gateway, or all, for its models again",
 		Args: takes(0, 1), ValidArgsFunction: e.completing(gatewayNames),
-		RunE: e.showing(func(cmd *cobra.Command, names []string, state *app.State) error {
+		RunE: e.showing(func(cmd *cobra.Command, names []string, state *store.State) error {
 			if len(names) == 0 {
 				names = gatewayNames(state, nil)
 			}
 			faults := make([]error, len(names))
 			var all sync.WaitGroup
 			for i, name := range names {
-				all.Go(func() { faults[i] = e.app.Discover(cmd.Context(), name) })
+				all.Go(func() { faults[i] = e.app.Editor.Discover(cmd.Context(), name) })
 			}
 			all.Wait()
-			state = e.app.State()
+			state = e.app.Store.State()
 			for i, name := range names {
 				if g := state.Settings.Find(name); g != nil && faults[i] == nil {
 					say(cmd, "%s has %s.", g.Name, counted(len(state.ModelsOf(g.Name)), "model"))

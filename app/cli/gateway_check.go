@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
+	"patchbay/app/editor"
+	"patchbay/app/store"
 	"patchbay/proxy"
 )
 
@@ -28,20 +29,20 @@ It tests the active model unless you name another, and spends a few tokens.`,
 		Args: takes(0, 1), ValidArgsFunction: e.completing(gatewaysAndModels),
 	}
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *app.State) error {
+	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *store.State) error {
 		if active := state.Settings.ActiveGateway(); active != nil {
 			args = append(args, active.Name)
 		} else if len(args) == 0 {
 			return errors.New("no gateway is active; name the one to test, or add one with `patchbay gateway add NAME`")
 		}
-		slug, err := e.app.TestedModel(cmd.Context(), args[0])
+		slug, err := e.app.Editor.TestedModel(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
 		remark(cmd, "Testing "+slug+". This spends a few tokens.")
 		var verdicts []listedVerdict
 		var failure error
-		err = e.app.TestGateway(cmd.Context(), slug, func(v app.Verdict) {
+		err = e.app.Editor.TestGateway(cmd.Context(), slug, func(v editor.Verdict) {
 			verdicts = append(verdicts, listedVerdict{v.Name, v.Result, v.Took.Milliseconds(), v.Detail, v.Fix})
 			if v.Result == proxy.Fail && failure == nil {
 				failure = fmt.Errorf("%s failed the test of: %s", slug, v.Name)
@@ -58,7 +59,7 @@ It tests the active model unless you name another, and spends a few tokens.`,
 	return cmd
 }
 
-func printVerdict(cmd *cobra.Command, v app.Verdict) {
+func printVerdict(cmd *cobra.Command, v editor.Verdict) {
 	say(cmd, "%-4s  %-12s  %7s  %s", v.Result, v.Name, v.Took.Round(time.Millisecond), v.Detail)
 	if v.Fix != "" {
 		say(cmd, "      Fix: %s", v.Fix)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/app/settings"
 )
 
@@ -116,22 +116,22 @@ func unset(g *settings.Gateway, name string) bool {
 	return count() < before
 }
 
-func (f *gatewayFlags) secrets() (app.Secrets, error) {
+func (f *gatewayFlags) secrets() (editor.Secrets, error) {
 	var labels []string
 	if f.keyStdin {
 		labels = append(labels, "key")
 	}
 	for _, name := range f.secretHeaders {
 		if strings.ContainsAny(name, "=: ") {
-			return app.Secrets{}, errors.New("--secret-header takes a name only; its value is asked for, or read from standard input")
+			return editor.Secrets{}, errors.New("--secret-header takes a name only; its value is asked for, or read from standard input")
 		}
 		labels = append(labels, "value of "+name)
 	}
 	values, err := readSecrets(f.cmd, labels...)
 	if err != nil {
-		return app.Secrets{}, err
+		return editor.Secrets{}, err
 	}
-	secrets := app.Secrets{Headers: map[string]string{}}
+	secrets := editor.Secrets{Headers: map[string]string{}}
 	if f.keyStdin {
 		secrets.Key, values = values[0], values[1:]
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
+	"patchbay/app/store"
 	"patchbay/proxy/profile"
 )
 
@@ -17,12 +17,12 @@ func concerns(lesson profile.Lesson, target string) bool {
 	return target == "" || strings.EqualFold(lesson.Gateway, name) && (id == "" || lesson.Model == "" || lesson.Model == id)
 }
 
-func lessonsOf(state *app.State, target string) []profile.Lesson {
+func lessonsOf(state *store.State, target string) []profile.Lesson {
 	return slices.DeleteFunc(slices.Clone(state.Lessons), func(lesson profile.Lesson) bool { return !concerns(lesson, target) })
 }
 
 // optionalTarget returns the GATEWAY[/MODEL] that may start args, if the gateway exists.
-func optionalTarget(state *app.State, args []string) (string, error) {
+func optionalTarget(state *store.State, args []string) (string, error) {
 	if len(args) == 0 {
 		return "", nil
 	}
@@ -37,7 +37,7 @@ func gatewayLearnedCommand(e *env) *cobra.Command {
 		Args: takes(0, 1), ValidArgsFunction: e.completing(gatewaysAndModels),
 	}
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *app.State) error {
+	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *store.State) error {
 		target, err := optionalTarget(state, args)
 		if err != nil {
 			return err
@@ -52,12 +52,12 @@ func gatewayLearnedCommand(e *env) *cobra.Command {
 func gatewayForgetCommand(e *env) *cobra.Command {
 	return &cobra.Command{
 		Use: "forget GATEWAY[/MODEL] [FLAG]", Short: "Forget learned quirks", Args: takes(1, 2), ValidArgsFunction: e.completing(gatewaysAndModels),
-		RunE: e.showing(func(cmd *cobra.Command, args []string, state *app.State) error {
+		RunE: e.showing(func(cmd *cobra.Command, args []string, state *store.State) error {
 			target, err := optionalTarget(state, args)
 			if err != nil {
 				return err
 			}
-			count, err := e.app.Forget(func(l profile.Lesson) bool { return concerns(l, target) && (len(args) == 1 || l.Flag == args[1]) })
+			count, err := e.app.Store.Forget(func(l profile.Lesson) bool { return concerns(l, target) && (len(args) == 1 || l.Flag == args[1]) })
 			return done(cmd, nil, err, "Forgot %s.", counted(count, "learned quirk"))
 		}),
 	}

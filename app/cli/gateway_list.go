@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
 	"patchbay/app/settings"
+	"patchbay/app/store"
+	"patchbay/app/vault"
 	"patchbay/proxy/profile"
 )
 
@@ -37,11 +38,11 @@ type listedGateway struct {
 func gatewayListCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the gateways; * marks the active one", Args: takes(0, 0)}
 	asJSON := jsonFlag(cmd)
-	cmd.RunE = e.showing(func(cmd *cobra.Command, _ []string, state *app.State) error {
+	cmd.RunE = e.showing(func(cmd *cobra.Command, _ []string, state *store.State) error {
 		gateways := each(state.Settings.Gateways, func(g *settings.Gateway) listedGateway {
 			return listedGateway{
 				Name: g.Name, Active: g == state.Settings.ActiveGateway(), Preset: g.Preset, URL: g.URL,
-				Protocol: cmp.Or(g.Protocol, string(g.FindPreset().WireFor(g.Model))), Key: app.KeySource(g.Credential),
+				Protocol: cmp.Or(g.Protocol, string(g.FindPreset().WireFor(g.Model))), Key: vault.KeySource(g.Credential),
 				Model: g.Model, Models: len(state.ModelsOf(g.Name)), AuthHeader: g.AuthHeader, Proxy: cmp.Or(g.Proxy, "system"),
 				Headers: g.Headers, SecretHeaders: g.SecretHeaders, Body: g.Body, Flags: g.Flags,
 				Learned: lessonsOf(state, g.Name), Error: state.Discoveries[g.Name].Error,
@@ -58,7 +59,7 @@ func gatewayListCommand(e *env) *cobra.Command {
 	return cmd
 }
 
-func remarkOnDiscovery(cmd *cobra.Command, state *app.State) {
+func remarkOnDiscovery(cmd *cobra.Command, state *store.State) {
 	for _, name := range slices.Sorted(maps.Keys(state.Discoveries)) {
 		if last := state.Discoveries[name]; last.Error != "" {
 			remark(cmd, last.At.Local().Format("Jan 2 15:04")+": "+last.Error)

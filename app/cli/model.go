@@ -16,11 +16,11 @@ func useCommand(e *env) *cobra.Command {
 and running answers finish undisturbed. Without MODEL, the gateway's last one serves.`,
 		Example: "  patchbay use ollama\n  patchbay use openrouter/deepseek/deepseek-v4",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			notes, err := e.app.Use(cmd.Context(), args[0])
+			notes, err := e.app.Editor.Use(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			m, _, err := e.app.State().Catalog.Resolve(catalog.ActiveSlug)
+			m, _, err := e.app.Store.State().Catalog.Resolve(catalog.ActiveSlug)
 			if err != nil {
 				return done(cmd, append(notes, "But "+err.Error()+"."), nil, "The active gateway is %s.", args[0])
 			}
@@ -60,7 +60,7 @@ model. 'patchbay model fields' lists the fields. A VALUE of - is read from stand
 					return err
 				}
 			}
-			notes, err := e.app.SetModel(cmd.Context(), slug, map[string]string{field: value})
+			notes, err := e.app.Editor.SetModel(cmd.Context(), slug, map[string]string{field: value})
 			stored, _ := catalog.ParseEdit(field, value)
 			return done(cmd, notes, err, "%s: %s", slug, describeEdits(stored))
 		},
@@ -81,7 +81,7 @@ func modelResetCommand(e *env) *cobra.Command {
 	return &cobra.Command{
 		Use: "reset SLUG [FIELD...]", Short: "Undo your changes to some fields of a model, or all", Args: takes(1, 1000), ValidArgsFunction: e.completing(modelSlugs, fieldNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return done(cmd, nil, e.app.ResetModel(args[0], args[1:]...), "Reset %s of %s.", cmp.Or(strings.Join(args[1:], ", "), "every field"), args[0])
+			return done(cmd, nil, e.app.Editor.ResetModel(args[0], args[1:]...), "Reset %s of %s.", cmp.Or(strings.Join(args[1:], ", "), "every field"), args[0])
 		},
 	}
 }
@@ -90,7 +90,7 @@ func modelAddCommand(e *env) *cobra.Command {
 	return &cobra.Command{
 		Use: "add GATEWAY/MODEL", Short: "Put a model in Codex's picker, even one that its gateway does not list", Args: takes(1, 1), ValidArgsFunction: e.completing(modelSlugs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return done(cmd, nil, e.app.AddModel(args[0]), "Added %s.", args[0])
+			return done(cmd, nil, e.app.Editor.AddModel(args[0]), "Added %s.", args[0])
 		},
 	}
 }
@@ -99,7 +99,7 @@ func modelRemoveCommand(e *env) *cobra.Command {
 	return &cobra.Command{
 		Use: "remove GATEWAY/MODEL", Aliases: []string{"rm", "delete"}, Short: "Remove a model that was added by hand", Args: takes(1, 1), ValidArgsFunction: e.completing(modelSlugs),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return done(cmd, nil, e.app.RemoveModel(args[0]), "Removed %s.", args[0])
+			return done(cmd, nil, e.app.Editor.RemoveModel(args[0]), "Removed %s.", args[0])
 		},
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
+	"patchbay/app/store"
 	"patchbay/proxy/catalog"
 )
 
@@ -55,7 +55,7 @@ func modelListCommand(e *env) *cobra.Command {
 		Args: takes(0, 1), ValidArgsFunction: e.completing(gatewayNames),
 	}
 	asJSON, all := jsonFlag(cmd), cmd.Flags().BoolP("all", "a", false, "list hidden models too")
-	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *app.State) error {
+	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *store.State) error {
 		wanted := strings.ToLower(strings.Join(args, ""))
 		var models []listedModel
 		for _, m := range state.Catalog.Models() {
@@ -94,7 +94,7 @@ func modelShowCommand(e *env) *cobra.Command {
 		Use: "show [SLUG]", Short: "Show a model's fields and where each value comes from", Args: takes(0, 1), ValidArgsFunction: e.completing(modelSlugs),
 	}
 	asJSON, all := jsonFlag(cmd), cmd.Flags().BoolP("all", "a", false, "also show advanced fields and quirks that have their default")
-	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *app.State) error {
+	cmd.RunE = e.showing(func(cmd *cobra.Command, args []string, state *store.State) error {
 		m, err := state.Model(cmp.Or(strings.Join(args, ""), catalog.ActiveSlug))
 		if err != nil {
 			return err

@@ -13,8 +13,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
 	"patchbay/app/activity"
+	"patchbay/app/editor"
+	"patchbay/app/store"
 )
 
 // plain keeps text from a gateway on one line, and from driving the terminal.
@@ -76,9 +77,9 @@ func printList[T any](cmd *cobra.Command, asJSON bool, items []T, none string, h
 }
 
 // showing runs a listing on the last good settings, and fails afterwards if the files are invalid.
-func (e *env) showing(list func(*cobra.Command, []string, *app.State) error) func(*cobra.Command, []string) error {
+func (e *env) showing(list func(*cobra.Command, []string, *store.State) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		state := e.app.State()
+		state := e.app.Store.State()
 		return cmp.Or(state.SettingsErr, state.DataErr, list(cmd, args, state))
 	}
 }
@@ -105,7 +106,7 @@ func counted(n int, noun string) string {
 }
 
 // done reports an operation's outcome.
-func done(cmd *cobra.Command, notes app.Notes, err error, format string, args ...any) error {
+func done(cmd *cobra.Command, notes editor.Notes, err error, format string, args ...any) error {
 	if err == nil {
 		say(cmd, format, args...)
 		remark(cmd, notes...)

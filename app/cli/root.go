@@ -15,14 +15,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"patchbay/app"
+	"patchbay/app/product"
+	"patchbay/app/service"
 	"patchbay/app/settings"
+	"patchbay/proxy/gateway"
 )
 
 // Desktop holds the graphical parts, which a build without cgo lacks. Both run
 // on the main goroutine and return when ctx ends.
 type Desktop struct {
 	// Tray opens no window by itself if background is set.
-	Tray   func(ctx context.Context, service *app.Service, background bool) error
+	Tray   func(ctx context.Context, a *app.App, running *service.Service, background bool) error
 	Window func(ctx context.Context, a *app.App) error
 }
 
@@ -41,6 +44,7 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 
 // Run carries out a command line and returns the exit status.
 func Run(args []string, desktop Desktop) int {
+	gateway.UserAgent = product.Name + "/" + product.Version
 	cobra.MousetrapHelpText = "" // a double-click on Windows starts the app
 	ctx, stop := untilInterrupt(context.Background())
 	defer stop()
@@ -77,13 +81,13 @@ With no command it starts the proxy, with a tray icon if there is a desktop.`,
 		Example: `  patchbay gateway add openrouter   # asks for the key
   patchbay codex configure
   codex`,
-		Version:           app.Version,
+		Version:           product.Version,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return e.open() },
 		RunE:              func(cmd *cobra.Command, _ []string) error { return e.launch(cmd, background) },
 	}
-	root.SetVersionTemplate(app.Name + " {{.Version}}\n")
+	root.SetVersionTemplate(product.Name + " {{.Version}}\n")
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().StringVar(&e.homeFlag, "home", "", "settings and data `folder` (default $"+settings.HomeVariable+", or the user's own)")
 	root.Flags().BoolVar(&background, "background", false, "open no window, and do nothing if Patchbay runs already")

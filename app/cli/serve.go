@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
 	"patchbay/app/autostart"
-	"patchbay/app/instance"
-	"patchbay/app/shim"
+	"patchbay/app/health"
+	"patchbay/app/process"
+	"patchbay/app/product"
+	"patchbay/app/service"
 )
 
 // reportPace bounds what watching for problems costs under load.
@@ -28,18 +29,18 @@ func hasDisplay() bool {
 func (e *env) launch(cmd *cobra.Command, background bool) error {
 	// On Linux a tray icon needs the session bus, not the display.
 	withTray := e.desktop.Tray != nil && (hasDisplay() || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "")
-	err := e.runProxy(cmd, withTray, func(ctx context.Context, service *app.Service) error {
-		if err := autostart.Mend(shim.Executable(), string(e.home)); err != nil {
+	err := e.runProxy(cmd, withTray, func(ctx context.Context, running *service.Service) error {
+		if err := autostart.Mend(process.Executable(), string(e.home)); err != nil {
 			remark(cmd, "The login item could not be updated: "+err.Error())
 		}
 		if !withTray {
-			return reportProblems(ctx, cmd, service)
+			return reportProblems(ctx, cmd, running)
 		}
-		remarkOnProblems(cmd, nil, service.Status().Problems)
-		return e.desktop.Tray(ctx, service, background)
+		remarkOnProblems(cmd, nil, running.Status().Problems)
+		return e.desktop.Tray(ctx, e.app, running, background)
 	})
 	switch {
-	case !errors.Is(err, instance.ErrRunning):
+	case !errors.Is(err, process.ErrRunning):
 		return err
 	case background:
 		return nil
@@ -54,53 +55,53 @@ func serveCommand(e *env) *cobra.Command {
 		Use: "serve", Short: "Run the proxy alone, in this terminal", Args: takes(0, 0),
 		Long: "Run the proxy with no tray icon. Ctrl-C lets running answers finish; a second one cuts them.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return e.runProxy(cmd, false, func(ctx context.Context, service *app.Service) error { return reportProblems(ctx, cmd, service) })
+			return e.runProxy(cmd, false, func(ctx context.Context, running *service.Service) error { return reportProblems(ctx, cmd, running) })
 		},
 	}
 }
 
 // runProxy keeps the proxy up for as long as while runs.
-func (e *env) runProxy(cmd *cobra.Command, stayUp bool, while func(context.Context, *app.Service) error) error {
-	ctx, cancel := e.app.UntilQuit(cmd.Context())
+func (e *env) runProxy(cmd *cobra.Command, stayUp bool, while func(context.Context, *service.Service) error) error {
+	ctx, cancel := process.UntilQuit(cmd.Context(), e.app.Home)
 	defer cancel()
-	service, err := e.app.Start(stayUp)
-	if errors.Is(err, instance.ErrRunning) {
-		if info, _ := instance.Find(e.home); info.Address != "" {
+	running, err := service.Start(e.app.Store, stayUp)
+	if errors.Is(err, process.ErrRunning) {
+		if info, _ := process.Find(e.home); info.Address != "" {
 			return fmt.Errorf("%w, on %s (process %d); `patchbay quit` stops it", err, info.Address, info.PID)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	if status := service.Status(); status.Address != "" {
-		remark(cmd, fmt.Sprintf("%s %s is listening on http://%s/v1, and logs to %s", app.Name, app.Version, status.Address, e.app.LogFile()))
+	if status := running.Status(); status.Address != "" {
+		remark(cmd, fmt.Sprintf("%s %s is listening on http://%s/v1, and logs to %s", product.Name, product.Version, status.Address, e.app.Home.LogFile()))
 	}
-	if len(service.Current().Settings.Gateways) == 0 && !stayUp {
+	if len(running.Current().Settings.Gateways) == 0 && !stayUp {
 		remark(cmd, noGateways)
 	}
-	err = while(ctx, service)
+	err = while(ctx, running)
 
-	impatient, stop := untilInterrupt(context.Background())
+	interrupted, stop := untilInterrupt(context.Background())
 	defer stop()
-	if streams := service.Status().Streams; streams > 0 {
-		remark(cmd, fmt.Sprintf("Waiting up to %s for %s to finish; Ctrl-C quits now.", app.QuitLimit, counted(streams, "request")))
+	if streams := running.Status().Streams; streams > 0 {
+		remark(cmd, fmt.Sprintf("Waiting up to %s for %s to finish; Ctrl-C quits now.", process.QuitLimit, counted(streams, "request")))
 	}
-	service.Stop(impatient)
+	running.Stop(interrupted)
 	return err
 }
 
 // reportProblems prints each problem as it arises, until ctx ends.
-func reportProblems(ctx context.Context, cmd *cobra.Command, service *app.Service) error {
-	last := app.Status{Address: service.Status().Address}
+func reportProblems(ctx context.Context, cmd *cobra.Command, running *service.Service) error {
+	last := health.Status{Address: running.Status().Address}
 	for {
-		now := service.Status()
+		now := running.Status()
 		if now.Address != last.Address {
 			remark(cmd, "Now listening on http://"+now.Address+"/v1")
 		}
 		remarkOnProblems(cmd, last.Problems, now.Problems)
 		last = now
 		select {
-		case <-service.Changed():
+		case <-running.Changed():
 		case <-ctx.Done():
 			return nil
 		}
@@ -111,7 +112,7 @@ func reportProblems(ctx context.Context, cmd *cobra.Command, service *app.Servic
 	}
 }
 
-func remarkOnProblems(cmd *cobra.Command, known, problems []app.Problem) {
+func remarkOnProblems(cmd *cobra.Command, known, problems []health.Problem) {
 	for _, problem := range problems {
 		if !slices.Contains(known, problem) {
 			remark(cmd, "Problem: "+problem.Text)
@@ -141,7 +142,7 @@ func quitCommand(e *env) *cobra.Command {
 		Use: "quit", Aliases: []string{"stop"}, Short: "Stop the running proxy, tray and window", Args: takes(0, 0),
 		Long: "Stop Patchbay once running answers have finished. A configured Codex starts it again when it needs it.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			wasRunning, err := e.app.Quit(cmd.Context())
+			wasRunning, err := process.Quit(cmd.Context(), e.app.Home)
 			if !wasRunning {
 				return done(cmd, nil, err, "The proxy was not running.")
 			}

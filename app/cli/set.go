@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
 	"patchbay/app/autostart"
 	"patchbay/app/settings"
+	"patchbay/app/vault"
 	"patchbay/proxy/profile"
 )
 
@@ -48,13 +48,13 @@ func setCommand(e *env) *cobra.Command {
 		case len(args) == 2 && strings.EqualFold(strings.ReplaceAll(args[0], "-", "_"), loginKey):
 			on, err := profile.ParseBool(args[1])
 			if err == nil {
-				err = e.app.SetStartAtLogin(on)
+				err = e.app.Editor.SetStartAtLogin(on)
 			}
 			return done(cmd, nil, err, "%s = %t", loginKey, on)
 		case len(args) < 2:
 			return e.showSettings(cmd, args, *asJSON)
 		}
-		notes, err := e.app.Set(cmd.Context(), args[0], args[1])
+		notes, err := e.app.Editor.Set(cmd.Context(), args[0], args[1])
 		if err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func setCommand(e *env) *cobra.Command {
 func (e *env) setSearchKey(cmd *cobra.Command, argument string) error {
 	switch strings.ToLower(argument) {
 	case "off", "none", "default":
-		notes, err := e.app.SetSearchKey(cmd.Context(), "")
+		notes, err := e.app.Editor.SetSearchKey(cmd.Context(), "")
 		return done(cmd, notes, err, "Removed the search key.")
 	case "", "-":
 	default:
@@ -78,13 +78,13 @@ func (e *env) setSearchKey(cmd *cobra.Command, argument string) error {
 	if err != nil {
 		return err
 	}
-	notes, err := e.app.SetSearchKey(cmd.Context(), values[0])
+	notes, err := e.app.Editor.SetSearchKey(cmd.Context(), values[0])
 	return done(cmd, notes, err, "Stored the search key in the keychain.")
 }
 
 func (e *env) showSettings(cmd *cobra.Command, args []string, asJSON bool) error {
 	s, invalid := e.home.Current()
-	values := map[string]string{searchKey: app.KeySource(s.Search.Credential), loginKey: strconv.FormatBool(autostart.Enabled())}
+	values := map[string]string{searchKey: vault.KeySource(s.Search.Credential), loginKey: strconv.FormatBool(autostart.Enabled())}
 	for _, key := range settings.Keys() {
 		values[key.Name] = key.Get(s)
 	}

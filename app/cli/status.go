@@ -8,12 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app"
 	"patchbay/app/codexconfig"
+	"patchbay/app/health"
+	"patchbay/app/product"
 )
 
 type fullStatus struct {
-	app.Status
+	health.Status
 	Home  string             `json:"home"`
 	Codex codexconfig.Status `json:"codex"`
 }
@@ -22,13 +23,13 @@ func statusCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show the proxy, the active model, Codex and any problems", Args: takes(0, 0)}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		status := fullStatus{Status: e.app.Live(cmd.Context()).Status, Home: string(e.home)}
+		status := fullStatus{Status: e.app.Client.Live(cmd.Context()).Status, Home: string(e.home)}
 		codex, err := e.app.Codex()
 		if err == nil {
 			status.Codex, err = codex.Status()
 		}
 		if err != nil {
-			status.Problems = append(status.Problems, app.Problem{Kind: app.CodexProblem, Text: err.Error()})
+			status.Problems = append(status.Problems, health.Problem{Kind: health.CodexProblem, Text: err.Error()})
 		}
 		if *asJSON {
 			return printJSON(cmd, status)
@@ -98,9 +99,9 @@ func versionCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *asJSON {
-			return printJSON(cmd, map[string]string{"name": app.Name, "version": app.Version, "os": runtime.GOOS, "arch": runtime.GOARCH, "go": runtime.Version()})
+			return printJSON(cmd, map[string]string{"name": product.Name, "version": product.Version, "os": runtime.GOOS, "arch": runtime.GOARCH, "go": runtime.Version()})
 		}
-		say(cmd, "%s %s", app.Name, app.Version)
+		say(cmd, "%s %s", product.Name, product.Version)
 		return nil
 	}
 	return cmd

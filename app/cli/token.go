@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"patchbay/app/instance"
-	"patchbay/app/shim"
+	"patchbay/app/codexsync"
+	"patchbay/app/process"
 )
 
 func tokenCommand(e *env) *cobra.Command {
@@ -36,18 +36,19 @@ func tokenCommand(e *env) *cobra.Command {
 // token: at expected or, if that is empty, anywhere.
 func (e *env) ensureProxy(ctx context.Context, expected, token string) error {
 	// A proxy that could not move to a new address stays at its old one, as does Codex.
-	info, _ := instance.Find(e.home)
-	if address := cmp.Or(expected, info.Address); address != "" && shim.Probe(ctx, address, token) == nil {
+	info, _ := process.Find(e.home)
+	if address := cmp.Or(expected, info.Address); address != "" && process.Probe(ctx, address, token) == nil {
 		return nil
 	}
-	if err := e.app.StartProxy(ctx); err != nil {
+	if err := process.Start(ctx, e.app.Home); err != nil {
 		return err
 	}
-	if expected == "" || shim.Probe(ctx, expected, token) == nil {
+	if expected == "" || process.Probe(ctx, expected, token) == nil {
 		return nil
 	}
 	// The proxy mends the file too, but perhaps only after Codex has been run again.
-	codex, _ := e.app.Codex() // Mend finds the Codex homes in its own record
-	moved := fmt.Errorf("the proxy has moved from %s to %s; new threads follow it, and an open one does once Codex is restarted", expected, codex.Address)
-	return errors.Join(moved, codex.Mend())
+	s, _ := e.home.Current()
+	_, err := codexsync.Apply(e.home, codexsync.Change{Address: s.Listen})
+	moved := fmt.Errorf("the proxy has moved from %s to %s; new threads follow it, and an open one does once Codex is restarted", expected, s.Listen)
+	return errors.Join(moved, err)
 }

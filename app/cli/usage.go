@@ -31,7 +31,7 @@ price covers, is "unknown"; one that ends in + leaves such requests out.`,
 		if *days > 0 {
 			since = time.Now().AddDate(0, 0, 1-int(*days))
 		}
-		switch report, err := usage.Read(e.app.UsageFolder(), since); {
+		switch report, err := usage.Read(e.app.Home.UsageFolder(), since); {
 		case err != nil:
 			return err
 		case *asJSON:

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"patchbay/app"
+	"patchbay/app/store"
 )
 
 // Level is how much a finding matters.
@@ -39,14 +40,14 @@ func (f Finding) Safe() bool { return f.Apply != nil && !f.Optional }
 // An examination holds what the checks share.
 type examination struct {
 	app   *app.App
-	state *app.State
+	state *store.State
 }
 
 type check func(context.Context) []Finding
 
 // Run makes every check. It asks the keychain and each gateway, so it can take seconds.
 func Run(ctx context.Context, a *app.App) []Finding {
-	e := examination{a, a.State()}
+	e := examination{a, a.Store.State()}
 	return runAll(ctx, e.settings, e.proxy, e.keychain, e.gateways, codexVersion, e.codexConfig)
 }
 

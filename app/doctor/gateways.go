@@ -51,8 +51,8 @@ func (e examination) gateway(ctx context.Context, g *settings.Gateway) []Finding
 	ctx, cancel := context.WithTimeout(ctx, gatewayPatience)
 	defer cancel()
 	finding := Finding{Check: "Gateway " + g.Name, Level: problemIf(g == e.state.Settings.ActiveGateway())}
-	err := e.app.Discover(ctx, g.Name)
-	models := len(e.app.State().ModelsOf(g.Name))
+	err := e.app.Editor.Discover(ctx, g.Name)
+	models := len(e.app.Store.State().ModelsOf(g.Name))
 	var fault record.Fault
 	if failure, ok := errors.AsType[*catalog.DiscoveryError](err); ok {
 		fault = failure.Fault

@@ -10,8 +10,7 @@ import (
 	"runtime"
 	"strconv"
 
-	"patchbay/app/instance"
-	"patchbay/app/shim"
+	"patchbay/app/process"
 )
 
 func (e examination) settings(context.Context) (findings []Finding) {
@@ -44,16 +43,16 @@ func (e examination) proxy(ctx context.Context) []Finding {
 		return []Finding{{Check: check, Level: Problem, Summary: err.Error(), Fix: "Make " + string(e.app.Home) + " writable, or set PATCHBAY_HOME to another folder"}}
 	}
 	address := e.state.Settings.Listen
-	err = shim.Probe(ctx, address, token)
-	if errors.Is(err, shim.ErrStopped) {
+	err = process.Probe(ctx, address, token)
+	if errors.Is(err, process.ErrStopped) {
 		// Windows reserves whole ranges of ports on which nothing listens.
 		err = cmp.Or(tryListening(address), err)
 	}
-	info, running := instance.Find(e.app.Home)
+	info, running := process.Find(e.app.Home)
 	switch {
 	case err == nil:
 		return passed(check, "Listening on "+address)
-	case !errors.Is(err, shim.ErrStopped):
+	case !errors.Is(err, process.ErrStopped):
 		return []Finding{{Check: check, Level: Problem, Summary: "Cannot use the port: " + err.Error(),
 			Fix: "Move Patchbay and Codex's configuration to a free port", Apply: e.moveToFreePort}}
 	case running:
@@ -62,8 +61,10 @@ func (e examination) proxy(ctx context.Context) []Finding {
 			Fix:     "Quit Patchbay and open it again"}}
 	}
 	return []Finding{{Check: check, Level: Warning, Summary: "Not running; " + address + " is free",
-		Fix: "Start it in the window or with `patchbay serve`. A configured Codex starts it by itself", Apply: e.app.StartProxy, Optional: true}}
+		Fix: "Start it in the window or with `patchbay serve`. A configured Codex starts it by itself", Apply: e.startProxy, Optional: true}}
 }
+
+func (e examination) startProxy(ctx context.Context) error { return process.Start(ctx, e.app.Home) }
 
 func tryListening(address string) error {
 	listener, err := net.Listen("tcp", address)
@@ -81,7 +82,7 @@ func (e examination) moveToFreePort(ctx context.Context) error {
 	const widestReservation = 2000
 	for port := taken + 1; port <= taken+widestReservation; port++ {
 		if address := net.JoinHostPort(host, strconv.Itoa(port)); tryListening(address) == nil {
-			_, err := e.app.Set(ctx, "listen", address)
+			_, err := e.app.Editor.Set(ctx, "listen", address)
 			return err
 		}
 	}

@@ -8,7 +8,8 @@ import (
 
 	"github.com/godbus/dbus/v5"
 
-	"patchbay/app/solo"
+	processes "patchbay/app/process"
+	"patchbay/app/settings"
 )
 
 // panel plays the desktop on a private bus: it hosts the tray icon, clicks its
@@ -21,12 +22,12 @@ type panel struct {
 	mu            sync.Mutex
 	owner         string // of the icon
 	notifications []string
-	windowAsked   map[solo.Request]bool
+	windowAsked   map[processes.WindowRequest]bool
 }
 
 func (h *home) startPanel() *panel {
 	h.t.Helper()
-	p := &panel{home: h, bus: h.startBus(), windowAsked: map[solo.Request]bool{}}
+	p := &panel{home: h, bus: h.startBus(), windowAsked: map[processes.WindowRequest]bool{}}
 	p.provide("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher", "RegisterStatusNotifierItem", func(sender dbus.Sender, _ string) *dbus.Error {
 		p.locked(func() { p.owner = string(sender) })
 		return nil
@@ -36,10 +37,10 @@ func (h *home) startPanel() *panel {
 			p.locked(func() { p.notifications = append(p.notifications, title) })
 			return 1, nil
 		})
-	window, err := solo.Acquire(h.data)
+	window, err := processes.ClaimWindow(settings.Home(h.data))
 	check(h.t, err)
 	h.t.Cleanup(window.Release)
-	go window.Serve(func(r solo.Request) { p.locked(func() { p.windowAsked[r] = true }) })
+	go window.Serve(func(r processes.WindowRequest) { p.locked(func() { p.windowAsked[r] = true }) })
 	h.env = append(h.env, "DISPLAY=none") // the software driver never opens it
 	return p
 }
@@ -85,7 +86,7 @@ func (p *panel) notified(title string) (times int) {
 }
 
 // asksWindow waits for a request that has not been waited for before.
-func (p *panel) asksWindow(request solo.Request) {
+func (p *panel) asksWindow(request processes.WindowRequest) {
 	p.t.Helper()
 	eventually(p.t, "the window to be asked to "+string(request), func() (asked bool) {
 		p.locked(func() { asked, p.windowAsked[request] = p.windowAsked[request], false })

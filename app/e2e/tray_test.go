@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"patchbay/app/solo"
+	processes "patchbay/app/process"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
 )
@@ -68,7 +68,7 @@ func TestTrayClickMovesTheNextRequest(t *testing.T) {
 	p.click("third")
 	p.line("Using third/coder")
 	p.click("Model > More models")
-	p.asksWindow(solo.ShowModels)
+	p.asksWindow(processes.ShowModels)
 	p.run("gateway", "remove", "third")
 	p.line("No gateway chosen")
 	p.click("first")
@@ -169,7 +169,7 @@ func TestTrayAsksBeforeQuittingMidStream(t *testing.T) {
 		t.Errorf("the answer was cut: %s", got)
 	}
 	eventually(t, "Patchbay to quit", func() bool { return !running.running() })
-	p.asksWindow(solo.Close)
+	p.asksWindow(processes.CloseWindow)
 }
 
 func TestWindowOpensWhenItShould(t *testing.T) {
@@ -195,7 +195,7 @@ func TestWindowOpensWhenItShould(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := trayHome(t)
 			launch(p)
-			p.asksWindow(solo.Raise)
+			p.asksWindow(processes.RaiseWindow)
 		})
 	}
 }

@@ -87,3 +87,16 @@ func (h Home) readToken() (string, error) {
 	}
 	return token, nil
 }
+
+// UsageFolder is where package usage keeps this installation's records.
+func (h Home) UsageFolder() string { return h.Path("usage") }
+
+// CaptureFolder is where bodies go while capture is on.
+func (h Home) CaptureFolder() string { return h.Path("capture") }
+
+// LogFile is the proxy's log. Its older parts lie beside it.
+func (h Home) LogFile() string { return h.Path("logs", "patchbay.log") }
+
+// LoginChangeFile is written whenever Patchbay changes the login item, because
+// the item itself cannot be watched on every system.
+func (h Home) LoginChangeFile() string { return h.Path("login.changed") }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"strings"
 
-	"patchbay/app"
+	"patchbay/app/editor"
 )
 
 // act runs a change after all earlier ones, and tells the user if it fails or
 // has something to add. The menu does not wait: another process may hold the
 // settings for as long as a keychain prompt is open.
-func (t *tray) act(failure, success string, change func() (app.Notes, error)) {
+func (t *tray) act(failure, success string, change func() (editor.Notes, error)) {
 	earlier, finished := t.acting, make(chan struct{})
 	t.acting = finished
 	go func() {
@@ -27,14 +27,14 @@ func (t *tray) act(failure, success string, change func() (app.Notes, error)) {
 }
 
 func (t *tray) use(target string) {
-	t.act("Could not switch to "+target, "Switched to "+target, func() (app.Notes, error) {
-		return t.service.Use(context.WithoutCancel(t.ctx), target)
+	t.act("Could not switch to "+target, "Switched to "+target, func() (editor.Notes, error) {
+		return t.app.Editor.Use(context.WithoutCancel(t.ctx), target)
 	})
 }
 
 func (t *tray) configureCodex() {
-	t.act("Could not configure Codex", "Codex now uses Patchbay", func() (app.Notes, error) {
-		codex, err := t.service.Codex()
+	t.act("Could not configure Codex", "Codex now uses Patchbay", func() (editor.Notes, error) {
+		codex, err := t.app.Codex()
 		if err != nil {
 			return nil, err
 		}
@@ -44,8 +44,8 @@ func (t *tray) configureCodex() {
 }
 
 func (t *tray) restoreCodex() {
-	t.act("Could not switch Codex back", "", func() (app.Notes, error) {
-		codex, err := t.service.Codex()
+	t.act("Could not switch Codex back", "", func() (editor.Notes, error) {
+		codex, err := t.app.Codex()
 		if err == nil {
 			_, err = codex.Restore()
 		}
@@ -54,7 +54,7 @@ func (t *tray) restoreCodex() {
 }
 
 func (t *tray) setLogin(on bool) {
-	t.act("Could not change the login item", "", func() (app.Notes, error) { return nil, t.service.SetStartAtLogin(on) })
+	t.act("Could not change the login item", "", func() (editor.Notes, error) { return nil, t.app.Editor.SetStartAtLogin(on) })
 }
 
 // leave quits as soon as no request is running, which is usually at once.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/app/settings"
 	"patchbay/proxy/proxytest"
 )
@@ -15,11 +16,11 @@ func TestClicksDoNotWaitForTheSettingsAndKeepTheirOrder(t *testing.T) {
 	names := []string{"one", "two", "three"}
 	for _, name := range names {
 		g := settings.Gateway{Name: name, URL: proxytest.Start(t, &proxytest.Gateway{}).URL}
-		if _, err := install.AddGateway(t.Context(), g, app.Secrets{}); err != nil {
+		if _, err := install.Editor.AddGateway(t.Context(), g, editor.Secrets{}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	menu := &tray{ctx: context.Background(), service: &app.Service{App: install}}
+	menu := &tray{ctx: context.Background(), app: install}
 	err := install.Home.Update(func(*settings.Settings) error {
 		for _, name := range names {
 			menu.use(name)
@@ -27,7 +28,7 @@ func TestClicksDoNotWaitForTheSettingsAndKeepTheirOrder(t *testing.T) {
 		return nil
 	})
 	<-menu.acting
-	if active := install.State().Settings.Active; err != nil || active != "three" {
+	if active := install.Store.State().Settings.Active; err != nil || active != "three" {
 		t.Errorf("active %q, error %v", active, err)
 	}
 }

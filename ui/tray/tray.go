@@ -6,16 +6,14 @@ package tray
 import (
 	"context"
 	"log"
-	"os"
-	"os/exec"
 	"time"
 
 	"fyne.io/systray"
 
 	"patchbay/app"
 	"patchbay/app/autostart"
-	"patchbay/app/shim"
-	"patchbay/app/solo"
+	"patchbay/app/process"
+	"patchbay/app/service"
 	"patchbay/assets"
 )
 
@@ -29,7 +27,8 @@ const (
 type tray struct {
 	ctx     context.Context
 	quit    context.CancelFunc
-	service *app.Service
+	app     *app.App
+	service *service.Service
 	desktop desktop
 	menu    menu
 	shown   view
@@ -41,13 +40,13 @@ type tray struct {
 // Run shows the icon until the user quits or ctx ends. It must be called on the
 // main goroutine. Unless Patchbay was started in the background, it also opens
 // the window if there is nothing set up yet, or no tray to show the icon in.
-func Run(ctx context.Context, service *app.Service, background bool) error {
-	t := &tray{service: service, menu: menu{clicks: make(chan *line, 8)}}
+func Run(ctx context.Context, a *app.App, running *service.Service, background bool) error {
+	t := &tray{app: a, service: running, menu: menu{clicks: make(chan *line, 8)}}
 	t.ctx, t.quit = context.WithCancel(ctx)
 	defer t.quit()
 	first := t.view(t.facts())
 	t.desktop = openDesktop(first)
-	if !background && (len(service.Current().Settings.Gateways) == 0 || !t.desktop.hasTray()) {
+	if !background && (len(running.Current().Settings.Gateways) == 0 || !t.desktop.hasTray()) {
 		t.openWindow()
 	}
 	systray.Run(func() {
@@ -75,7 +74,7 @@ func (t *tray) follow() {
 			t.acting = nil
 		case <-systray.TrayOpenedCh:
 		case <-t.ctx.Done():
-			_ = solo.Ask(string(t.service.Home), solo.Close) // fails only if no window ever opened
+			_ = process.AskWindow(t.app.Home, process.CloseWindow) // fails only if no window ever opened
 			if t.acting != nil {
 				<-t.acting
 			}
@@ -87,7 +86,7 @@ func (t *tray) follow() {
 
 func (t *tray) facts() facts {
 	f := facts{state: t.service.Current(), status: t.service.Status(), login: autostart.Enabled(), leaving: t.leaving}
-	if codex, err := t.service.Codex(); err == nil {
+	if codex, err := t.app.Codex(); err == nil {
 		f.codex, _ = codex.Status() // Configure Codex reports what is wrong with the file
 	}
 	return f
@@ -130,15 +129,13 @@ func (t *tray) notify(title, body string) {
 	}()
 }
 
-func (t *tray) openWindow() { t.startWindow(solo.Raise) }
-func (t *tray) openModels() { t.startWindow(solo.ShowModels) }
+func (t *tray) openWindow() { t.startWindow(process.RaiseWindow) }
+func (t *tray) openModels() { t.startWindow(process.ShowModels) }
 
 // startWindow runs `patchbay window`, which passes the request on if a window is open.
-func (t *tray) startWindow(request solo.Request) {
-	cmd := exec.Command(shim.Executable(), "window")
-	cmd.Env = append(os.Environ(), solo.RequestVariable+"="+string(request))
+func (t *tray) startWindow(request process.WindowRequest) {
 	go func() {
-		if err := cmd.Run(); err != nil {
+		if err := process.RunWindow(request); err != nil {
 			t.notify("Patchbay's window has failed", "The proxy is still running. To see why ("+err.Error()+"), run patchbay window in a terminal.")
 		}
 	}()

@@ -1,0 +1,62 @@
+package editor
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"patchbay/app/codexsync"
+	"patchbay/app/settings"
+	"patchbay/app/store"
+	"patchbay/proxy/catalog"
+)
+
+// briefDiscoveryLimit is how long a command waits for a list that it can do without.
+const briefDiscoveryLimit = 2 * time.Second
+
+// Discover asks a gateway for its models and stores the outcome. A failure
+// keeps the last good list.
+func (e *Editor) Discover(ctx context.Context, name string) error {
+	s, _ := e.home.Current()
+	g, err := s.Gateway(name)
+	if err != nil {
+		return err
+	}
+	_, err = e.DiscoverGateway(ctx, g)
+	return err
+}
+
+// discoverBriefly is for commands that succeed without a list.
+func (e *Editor) discoverBriefly(ctx context.Context, g *settings.Gateway) (notes Notes) {
+	ctx, cancel := context.WithTimeout(ctx, briefDiscoveryLimit)
+	defer cancel()
+	if _, err := e.DiscoverGateway(ctx, g); err != nil && !errors.Is(err, context.Canceled) {
+		notes.add("Saved, but %v.", err)
+	}
+	return notes
+}
+
+// chooseModel writes down a gateway's first model, so that a later list never
+// changes it behind the user's back.
+func (e *Editor) chooseModel(g *settings.Gateway, listing *catalog.Listing) error {
+	if g.Model != "" || listing.DefaultModel() == "" {
+		e.syncCodex(codexsync.Change{ModelList: true})
+		return nil
+	}
+	return e.update(func(s *settings.Settings) error {
+		if now := s.Find(g.Name); now != nil && now.Model == "" && now.URL == listing.URL {
+			now.Model = listing.DefaultModel()
+		}
+		return nil
+	})
+}
+
+// DiscoverGateway is Discover for a caller that holds the gateway's settings and
+// wants the outcome.
+func (e *Editor) DiscoverGateway(ctx context.Context, g *settings.Gateway) (store.Discovery, error) {
+	found, err := e.store.Discover(ctx, g)
+	if err == nil && found.Listing != nil {
+		err = e.chooseModel(g, found.Listing)
+	}
+	return found, err
+}

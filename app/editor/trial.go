@@ -1,0 +1,65 @@
+package editor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+
+	"patchbay/app/usage"
+	"patchbay/proxy"
+	"patchbay/proxy/profile"
+	"patchbay/proxy/record"
+)
+
+// Verdict is the outcome of one step of TestGateway.
+type Verdict = proxy.Verdict
+
+// TestGateway runs what Codex will need against GATEWAY/MODEL, or against
+// GATEWAY's chosen model, and reports each step. It spends a few tokens, and
+// keeps what it learns.
+func (e *Editor) TestGateway(ctx context.Context, target string, report func(Verdict)) error {
+	slug, err := e.TestedModel(ctx, target)
+	if err != nil {
+		return err
+	}
+	state := e.store.State()
+	recorder := usage.Open(e.home.UsageFolder(), slog.New(slog.DiscardHandler))
+	defer recorder.Close()
+	var mu sync.Mutex
+	var learned []profile.Lesson
+	server := &proxy.Server{
+		Observe: func(r record.Record) { state.RecordUsage(recorder, r) },
+		Learn: func(lesson profile.Lesson) {
+			mu.Lock()
+			defer mu.Unlock()
+			learned = append(learned, lesson)
+		},
+	}
+	server.SetConfig(e.store.ProxyConfig(state, "", nil))
+	err = server.Check(ctx, slug, report)
+	return errors.Join(err, e.store.SaveLessons(learned))
+}
+
+// TestedModel returns the slug that TestGateway would test.
+func (e *Editor) TestedModel(ctx context.Context, target string) (string, error) {
+	name, id, _ := strings.Cut(target, "/")
+	s, _ := e.home.Current()
+	g, err := s.Gateway(name)
+	if err != nil {
+		return "", err
+	}
+	if id = cmp.Or(id, g.Model); id != "" {
+		return g.Slug(id), nil
+	}
+	_, err = e.DiscoverGateway(ctx, g)
+	for _, m := range e.store.State().ModelsOf(g.Name) {
+		if m.Visible() {
+			return m.Slug, nil
+		}
+	}
+	return "", cmp.Or(err, fmt.Errorf("%s lists no model; name the one to test as %s/MODEL", g.Name, g.Name))
+}
