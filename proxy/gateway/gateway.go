@@ -5,13 +5,11 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -100,16 +98,11 @@ func (g *Gateway) Do(ctx context.Context, call Call) (*http.Response, error) {
 	if err != nil {
 		return nil, &SetupError{Err: err}
 	}
-	client, err := clientFor(g.Proxy)
+	connections, err := g.pool()
 	if err != nil {
 		return nil, &SetupError{Err: err}
 	}
-	response, err := client.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		// The wrapper repeats a redirect's whole URL, which may echo the key.
-		return nil, failure.Err
-	}
-	return response, err
+	return connections.send(request)
 }
 
 func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*http.Request, error) {

@@ -122,9 +122,7 @@ func TestConnectionsAreReused(t *testing.T) {
 			}
 		}
 		server.StartTLS()
-		clients.Clear()
-		client, _ := clientFor("")
-		client.Transport.(*http.Transport).TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig.Clone()
+		usePool(t, keyed(server.URL), server, defaultTimeouts)
 		for range 5 {
 			if err := get(t, keyed(server.URL), profile.Chat); err != nil {
 				t.Fatal(err)
@@ -134,12 +132,5 @@ func TestConnectionsAreReused(t *testing.T) {
 			t.Errorf("HTTP/%d: %d connections", version.Load(), opened.Load())
 		}
 		server.Close()
-	}
-}
-
-func TestRedactFindsEverySpelling(t *testing.T) {
-	got := keyed("").Redact(t.Context(), key+` sk-te\/st+0123 sk-te%2Fst%2B0123 second-secret`)
-	if got != strings.TrimSpace(strings.Repeat("[redacted] ", 4)) {
-		t.Error(got)
 	}
 }

@@ -5,80 +5,99 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/mattn/go-ieproxy"
 )
 
-// clients holds one client per outbound proxy setting, so that connections
-// outlive a change of settings.
-var clients sync.Map
-
-// CheckProxy validates an outbound proxy setting: system, direct or a URL.
-func CheckProxy(setting string) error {
-	_, err := proxyFunc(setting)
-	return err
+// timeouts are the limits by which a dead connection is found.
+type timeouts struct {
+	// connect covers the name lookup, the outbound proxy and the TLS handshake together.
+	connect time.Duration
+	// silence is how long a connection may be quiet before it is probed, and answer how long a probe may take.
+	silence, answer time.Duration
 }
 
-func proxyFunc(setting string) (func(*http.Request) (*url.URL, error), error) {
-	switch strings.ToLower(strings.TrimSpace(setting)) {
-	case "", "system":
-		return systemProxy, nil
-	case "direct":
-		return http.ProxyURL(nil), nil
-	}
-	u, err := url.Parse(strings.TrimSpace(setting))
-	if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) {
-		return nil, errors.New("the proxy must be system, direct or a URL such as http://127.0.0.1:7890")
-	}
-	if u.User != nil {
-		return nil, errors.New("the proxy URL holds a password, which would be saved in a file; put it in HTTPS_PROXY and choose system")
-	}
-	return http.ProxyURL(u), nil
+// defaultTimeouts find any dead connection in less than 30 seconds.
+var defaultTimeouts = timeouts{connect: 20 * time.Second, silence: 10 * time.Second, answer: 15 * time.Second}
+
+// poolKey holds the settings that decide whether two gateways can share connections.
+type poolKey struct{ origin, proxy string }
+
+// pools maps each poolKey to its *pool, so that connections outlive a change of settings.
+var pools sync.Map
+
+// pool holds the connections to one server, and what they have shown about it.
+type pool struct {
+	client   *http.Client
+	timeouts timeouts
+	system   systemProxy
+	// receipts is a receiptSupport.
+	receipts atomic.Int32
 }
 
-var systemProxyLock sync.Mutex
+func (g *Gateway) poolKey() poolKey { return poolKey{Origin(g.URL), g.Proxy} }
 
-// systemProxy rereads the OS setting each time, because people quit their proxy while Patchbay runs.
-func systemProxy(r *http.Request) (*url.URL, error) {
-	if isLoopback(r.URL.Hostname()) {
-		return nil, nil
+func (g *Gateway) pool() (*pool, error) {
+	key := g.poolKey()
+	if known, ok := pools.Load(key); ok {
+		return known.(*pool), nil
 	}
-	systemProxyLock.Lock()
-	ieproxy.ReloadConf() //nolint:staticcheck // it does nothing on Linux alone
-	choose := ieproxy.GetProxyFunc()
-	systemProxyLock.Unlock()
-	return choose(r)
-}
-
-func clientFor(setting string) (*http.Client, error) {
-	if client, ok := clients.Load(setting); ok {
-		return client.(*http.Client), nil
-	}
-	proxy, err := proxyFunc(setting)
+	created, err := newPool(key, defaultTimeouts)
 	if err != nil {
 		return nil, err
 	}
-	client, _ := clients.LoadOrStore(setting, &http.Client{
+	known, _ := pools.LoadOrStore(key, created)
+	return known.(*pool), nil
+}
+
+func newPool(key poolKey, limits timeouts) (*pool, error) {
+	p := &pool{timeouts: limits, system: systemProxy{read: readSystemProxy}}
+	proxy, err := proxyFunc(key.proxy, &p.system)
+	if err != nil {
+		return nil, err
+	}
+	const probes = 3
+	dialer := &net.Dialer{
+		Timeout:         limits.connect,
+		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: limits.silence, Interval: limits.answer / probes, Count: probes},
+		Control:         limitRetransmission(limits.silence + limits.answer),
+	}
+	p.client = &http.Client{
 		CheckRedirect: checkRedirect,
 		Transport: &http.Transport{
 			Proxy:               proxy,
-			DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
-			TLSHandshakeTimeout: 15 * time.Second,
+			DialContext:         dialer.DialContext,
+			TLSHandshakeTimeout: limits.connect,
 			ForceAttemptHTTP2:   true,
-			// Pings find a connection that died while the laptop slept.
-			HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second, PingTimeout: 10 * time.Second},
+			HTTP2:               &http.HTTP2Config{SendPingTimeout: limits.silence, PingTimeout: limits.answer},
 			MaxIdleConnsPerHost: 64,
-			ReadBufferSize:      32 << 10, // a burst of events in one read
-			IdleConnTimeout:     90 * time.Second,
-			// A compressing server holds tokens back.
+			ReadBufferSize:      32 << 10, // A burst of events then takes one read.
+			IdleConnTimeout:     5 * time.Minute,
+			// A server that compresses its answer holds tokens back.
 			DisableCompression: true,
 		},
-	})
-	return client.(*http.Client), nil
+	}
+	return p, nil
+}
+
+// send sends a request. If a pooled connection turns out to be dead, it sends it again on a new one.
+func (p *pool) send(request *http.Request) (*http.Response, error) {
+	response, err := p.sendWatched(request)
+	if errors.Is(err, errNoReceipt) || errors.Is(err, errReceiptRefused) {
+		// The other idle connections crossed the same network, so they are likely dead too.
+		p.client.CloseIdleConnections()
+		response, err = p.sendWatched(request)
+	}
+	if err != nil && request.Context().Err() == nil {
+		p.client.CloseIdleConnections()
+		p.system.forget()
+	}
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		// The wrapper repeats a redirect's whole URL, which may echo the key.
+		return nil, failure.Err
+	}
+	return response, err
 }
 
 func checkRedirect(next *http.Request, via []*http.Request) error {

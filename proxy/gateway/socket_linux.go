@@ -1,0 +1,11 @@
+package gateway
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func setRetransmissionLimit(socket uintptr, limit time.Duration) error {
+	return unix.SetsockoptInt(int(socket), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(limit.Milliseconds()))
+}
