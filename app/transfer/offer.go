@@ -1,0 +1,80 @@
+// Package transfer reads gateways from where users already have them (Codex's
+// config.toml, cc-switch, a teammate's file) and writes the file for a teammate.
+// It changes nothing: the app decides which offers to take.
+package transfer
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"unicode"
+
+	"patchbay/app/settings"
+	"patchbay/proxy/gateway"
+)
+
+// Offer is one gateway that could be imported.
+type Offer struct {
+	Source  string // where it was found, in words
+	Gateway settings.Gateway
+	Secrets gateway.Secrets // those that the source holds itself
+	Local   Local
+	// NeedsKey and NeedsHeaders are the secrets that the source leaves to the user.
+	NeedsKey     bool
+	NeedsHeaders []string
+	Current      bool   // the source has it in use
+	Unusable     string // why it cannot be imported, or empty
+}
+
+// Local is what an offer wants to take from this computer and send to its host.
+// It is kept apart from the gateway, so that nothing binds it by oversight.
+type Local struct {
+	KeyVariable     string
+	KeyCommand      string
+	HeaderVariables map[string]string // by header
+}
+
+// IsZero reports whether the offer wants nothing from this computer.
+func (l Local) IsZero() bool {
+	return l.KeyVariable == "" && l.KeyCommand == "" && len(l.HeaderVariables) == 0
+}
+
+// addHeader files a header under the key, the secret headers or the plain ones.
+func (o *Offer) addHeader(name, value string) {
+	key, isBearer := strings.CutPrefix(value, "Bearer ")
+	switch {
+	case strings.EqualFold(name, "Authorization") && isBearer:
+		o.Secrets.Key = cmp.Or(o.Secrets.Key, key)
+	case isSecretHeader(name, value):
+		o.Secrets.Headers = with(o.Secrets.Headers, http.CanonicalHeaderKey(name), value)
+	default:
+		o.Gateway.Headers = with(o.Gateway.Headers, name, value)
+	}
+}
+
+// isSecretHeader errs on the side of the keychain, since nobody has told us which headers are secret.
+func isSecretHeader(name, value string) bool {
+	for _, word := range []string{"key", "token", "secret", "pass", "auth", "cookie", "credential", "signature"} {
+		if strings.Contains(strings.ToLower(name), word) {
+			return value != ""
+		}
+	}
+	return strings.HasPrefix(value, "sk-") || strings.HasPrefix(value, "Bearer ") || strings.HasPrefix(value, "Basic ")
+}
+
+func with[M ~map[string]V, V any](m M, name string, value V) M {
+	if m == nil {
+		m = M{}
+	}
+	m[name] = value
+	return m
+}
+
+// gatewayName turns a provider's label into a name that is easy to type in a slug.
+func gatewayName(label string) string {
+	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '.'
+	})
+	return cmp.Or(fmt.Sprintf("%.48s", strings.Join(words, "-")), "imported")
+}
