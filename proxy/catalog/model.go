@@ -97,9 +97,12 @@ type Prices struct {
 	CacheWrite *float64 `json:"cache_write"`
 }
 
-// Cost estimates what a request cost in US dollars. Cache reads and writes
-// with no price of their own cost as much as other input.
+// Cost returns what the gateway billed for a request in US dollars, or else an
+// estimate. Cache reads and writes with no price of their own cost as much as other input.
 func (p Prices) Cost(used record.Usage) (dollars float64, known bool) {
+	if used.Billed > 0 {
+		return used.Billed, true
+	}
 	if p.Input == nil || p.Output == nil {
 		return 0, false
 	}

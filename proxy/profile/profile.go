@@ -33,9 +33,12 @@ type Profile struct {
 	NoHostedTools     []string `flag:"no_hosted_tools" help:"Hosted tool types that a Responses gateway cannot run, such as web_search"`
 	MaxImages         int      `flag:"max_images" help:"Most images in one request; older ones become a placeholder. 0 is no limit"`
 	MaxOutput         int      `flag:"max_output" help:"Highest output limit that the gateway takes. 0 is no limit"`
+	SendOutputLimit   bool     `flag:"send_output_limit" help:"Always send an output limit in Chat requests, because the gateway's own is low"`
+	ToolStream        bool     `flag:"tool_stream" help:"Send tool_stream = true, so that a long tool call arrives while it is written"`
 	TruncatesSilently bool     `flag:"truncates_silently" help:"The server cuts an over-long prompt without saying so; Patchbay reports the overflow instead"`
 	CacheMarks        string   `flag:"cache_marks" choices:"auto,on,off" help:"Send cache_control marks; auto sends them on the Anthropic wire only"`
 
+	NoReasoning     bool     `flag:"no_reasoning" help:"The model cannot think, so no effort is sent"`
 	ThinkingSwitch  string   `flag:"thinking_switch" choices:"none,thinking_type,thinking_adaptive,enable_thinking,chat_template_kwargs,reasoning_enabled" help:"Chat field that turns reasoning on and off"`
 	EffortField     string   `flag:"effort_field" choices:"reasoning_effort,reasoning.effort,thinking_budget,none" help:"Chat field that carries the reasoning effort"`
 	Efforts         []string `flag:"efforts" help:"Effort levels that the model takes; the nearest is sent. Empty passes any level on"`
@@ -53,6 +56,7 @@ type Profile struct {
 
 	Thinking       string `flag:"thinking" choices:"budget,adaptive,none" help:"Kind of thinking on the Anthropic wire"`
 	ThinkingOff    string `flag:"thinking_off" choices:"omit,disabled,between_tools" help:"How thinking is turned off on the Anthropic wire"`
+	SignedThinking bool   `flag:"signed_thinking" help:"The model refuses thinking that has no signature"`
 	BoundSignature bool   `flag:"bound_signature" help:"Signatures are bound to the conversation; ask the gateway to drop those that no longer match"`
 	DropSignatures bool   `flag:"drop_signatures" help:"Never replay signed or encrypted reasoning"`
 

@@ -27,7 +27,7 @@ func chatVendors() []Vendor {
 	const replays, forgets = true, false
 	vendor := func(preset, model string, replays bool, dialect Dialect, rules ...Rule) Vendor {
 		dialect.Rules = append(rules, noDeveloperRole, noEncryptedKeyword)
-		byDefault := preset != "openai" && preset != "azure" && preset != "minimax"
+		byDefault := preset != "openai" && preset != "azure" && preset != "minimax" && preset != "xai"
 		return Vendor{Preset: preset, Model: model, Wire: profile.Chat, Default: byDefault, Replays: replays, Dialect: dialect}
 	}
 	plain, field := Dialect{}, Dialect{Reasoning: ReasoningField}
@@ -45,14 +45,16 @@ func chatVendors() []Vendor {
 		vendor("moonshot", "kimi-k2.7-code", replays, kimi, needsReasoningContent, kimiSchemas, alwaysThinks, NoFields("temperature", "top_p")),
 		vendor("moonshot", "kimi-k3", replays, kimi, needsReasoningContent, kimiSchemas, threeLevels),
 		vendor("kimi-code", "kimi-for-coding", replays, kimi, needsReasoningContent, kimiSchemas, ownUserAgent, needsCacheKey),
+		vendor("kimi-code", "k3", replays, kimi, needsReasoningContent, kimiSchemas, ownUserAgent, needsCacheKey, threeLevels),
 		vendor("mimo", "mimo-v2.5-pro", replays, plain, needsReasoningContent, efforts("low", "medium", "high"), noNullContent),
 		vendor("zai", "glm-5.1", replays, plain, keepsThinking, efforts(), shortCap),
 		vendor("zai-plan", "glm-5.3", replays, plain, keepsThinking, alwaysThinks, threeLevels, shortCap),
 		vendor("minimax", "MiniMax-M3", replays, Dialect{Reasoning: ThinkTags}, systemFirst, thinkingTypes("adaptive", "disabled")),
+		vendor("minimax", "MiniMax-M3.1-Flash", replays, Dialect{Reasoning: ThinkTags}, systemFirst, thinkingTypes("adaptive"), efforts("low", "medium", "high", "xhigh", "max")),
 		vendor("qwen", "qwen3.6-plus", forgets, Dialect{RepeatsNulls: true}, systemFirst, NoFields("thinking")),
 		vendor("hy3", "hy3", replays, Dialect{JoinedCalls: true}, thinkingTypes("enabled", "disabled")),
 		vendor("gemini", "gemini-3-pro-preview", replays, Dialect{Reasoning: ThoughtSignature, WholeCalls: true}, needsThoughtSignature, NoFields("store", "metadata")),
-		vendor("xai", "grok-4.5", forgets, plain, efforts("low", "medium", "high")),
+		vendor("xai", "grok-4.5", replays, plain, efforts("low", "medium", "high")),
 		vendor("mistral", "mistral-medium-latest", forgets, mistral, mistralHistory, noReasoningContent, mistralFields, efforts("high", "none")),
 		vendor("mistral", "devstral-latest", forgets, mistral, mistralHistory, noReasoningContent, mistralFields, efforts()),
 		vendor("groq", "openai/gpt-oss-120b", forgets, field, noReasoningContent, efforts("low", "medium", "high")),
@@ -84,6 +86,7 @@ func anthropicVendors() []Vendor {
 		vendor("anthropic", "claude-opus-5-5", thinkingTypes("adaptive"), noSampling, summarizedThinking, noForcedTools, boundSignatures()),
 		vendor("anthropic", "claude-fable-5-1", thinkingTypes("adaptive"), noSampling, summarizedThinking, noForcedTools, boundSignatures()),
 		vendor("minimax", "MiniMax-M3", thinkingTypes("adaptive", "disabled")),
+		vendor("minimax", "MiniMax-M4", thinkingTypes("adaptive"), efforts("low", "medium", "high", "xhigh", "max")),
 		vendor("opencode-zen", "claude-opus-4-7", thinkingTypes("adaptive", "disabled"), noSampling),
 		vendor("deepseek", "deepseek-v4-pro"),
 		vendor("moonshot", "kimi-k2.6", kimiSchemas),
@@ -96,7 +99,7 @@ func responsesVendors() []Vendor {
 	}
 	half := func(preset, model string, rules ...Rule) Vendor {
 		dialect := Dialect{HalfNative: true, Rules: append(rules, noEncryptedKeyword)}
-		return Vendor{Preset: preset, Model: model, Wire: profile.Responses, Replays: true, Dialect: dialect}
+		return Vendor{Preset: preset, Model: model, Wire: profile.Responses, Default: preset == "xai", Replays: true, Dialect: dialect}
 	}
 	return []Vendor{
 		full("openai", ""),

@@ -66,6 +66,8 @@ type Usage struct {
 	ReasoningUnknown bool `json:"reasoning_unknown,omitzero"`
 	// Estimated is set when the gateway gave no counts, so that Patchbay made them from the length of the text.
 	Estimated bool `json:"estimated,omitzero"`
+	// Billed is what the gateway says it charged, in US dollars. It is zero if the gateway did not say.
+	Billed float64 `json:"billed,omitzero"`
 }
 
 // Add sums other into u. A sum is unknown only if each of its parts is.
@@ -79,6 +81,7 @@ func (u *Usage) Add(other Usage) {
 		u.ReasoningUnknown = u.ReasoningUnknown && other.ReasoningUnknown
 	}
 	u.Estimated = u.Estimated || other.Estimated
+	u.Billed += other.Billed
 	u.Input += other.Input
 	u.Cached += other.Cached
 	u.CacheWrite += other.CacheWrite

@@ -54,13 +54,17 @@ type Decoder struct {
 	reported  []byte // every usage object so far
 	blockType string
 	signature rawjson.Text
+	// thought is set once the open block has had thinking text.
+	thought     bool
+	alwaysSigns bool
+	billed      float64
 	// calls has each tool_use block's input while no delta has replaced it.
 	calls map[int]rawjson.Text
 }
 
 // NewDecoder returns the decoder for one answer.
-func NewDecoder(_ *conv.Prompt, emit conv.Sink) conv.Decoder {
-	return &Decoder{emit: emit, calls: map[int]rawjson.Text{}}
+func NewDecoder(p *conv.Prompt, emit conv.Sink) conv.Decoder {
+	return &Decoder{emit: emit, alwaysSigns: p.Profile.SignedThinking, calls: map[int]rawjson.Text{}}
 }
 
 // Decode implements conv.Decoder.
@@ -118,7 +122,7 @@ func (d *Decoder) readWhole(e *event) error {
 }
 
 func (d *Decoder) startBlock(index int, b *block) {
-	d.blockType, d.signature = string(b.Type), nil
+	d.blockType, d.signature, d.thought = string(b.Type), nil, false
 	switch d.blockType {
 	case "tool_use":
 		d.calls[index] = rawjson.Quote(b.Input)
@@ -137,6 +141,7 @@ func (d *Decoder) readContent(index int, b *block) {
 	case len(b.Text) > 0:
 		d.emit(conv.Event{Kind: conv.TextDelta, Text: b.Text})
 	case len(b.Thinking) > 0:
+		d.thought = true
 		d.emit(conv.Event{Kind: conv.ReasoningDelta, Text: b.Thinking, State: conv.State{Kind: conv.ThinkingState}})
 	case len(b.PartialJSON) > 0:
 		if _, ours := d.calls[index]; ours {
@@ -152,10 +157,21 @@ func (d *Decoder) stopBlock(index int) {
 		d.calls[index] = nil
 		d.emit(conv.Event{Kind: conv.CallFragment, Index: index, Text: input})
 	}
-	if d.blockType == "thinking" && len(d.signature) > 0 {
-		d.emit(conv.Event{Kind: conv.StateDone, State: conv.State{Kind: conv.ThinkingState, Data: d.signature}})
+	if d.blockType == "thinking" {
+		d.finishThinking()
 	}
 	d.blockType = ""
+}
+
+func (d *Decoder) finishThinking() {
+	state := conv.State{Kind: conv.ThinkingState, Data: d.signature}
+	if len(d.signature) == 0 {
+		if !d.thought || d.alwaysSigns {
+			return
+		}
+		state.Label = conv.UnsignedLabel
+	}
+	d.emit(conv.Event{Kind: conv.StateDone, State: state})
 }
 
 func (d *Decoder) stop(reason rawjson.Text) error {
@@ -181,7 +197,7 @@ func (d *Decoder) readUsage(value rawjson.Value) {
 	}
 	u.Input, u.Output = cmp.Or(u.Input, d.usage.Input), cmp.Or(u.Output, d.usage.Output)
 	u.CacheRead, u.CacheCreation = cmp.Or(u.CacheRead, d.usage.CacheRead), cmp.Or(u.CacheCreation, d.usage.CacheCreation)
-	d.usage = u
+	d.usage, d.billed = u, cmp.Or(conv.Billed(value), d.billed)
 	d.reported = append(d.reported, value...)
 }
 
@@ -194,7 +210,7 @@ func (d *Decoder) Outcome() conv.Outcome {
 	if u := d.usage; u != (usage{}) {
 		outcome.Usage = &record.Usage{
 			Input: u.Input + u.CacheRead + u.CacheCreation, Cached: u.CacheRead, CacheWrite: u.CacheCreation,
-			Output: u.Output, Reasoning: u.OutputDetails.Thinking,
+			Output: u.Output, Reasoning: u.OutputDetails.Thinking, Billed: d.billed,
 		}
 		conv.MarkUnknown(outcome.Usage, d.reported)
 	}

@@ -81,14 +81,16 @@ func (w *messageWriter) results(results []conv.Item, mark bool) {
 	}
 }
 
-func isSigned(item conv.Item) bool {
-	return item.State.Kind == conv.RedactedState || item.State.Kind == conv.ThinkingState && len(item.State.Data) > 0
+// isFinishedThinking is false for thinking that was cut off before its signature, which Anthropic refuses.
+func isFinishedThinking(item conv.Item) bool {
+	state := item.State
+	return state.Kind == conv.RedactedState || state.Kind == conv.ThinkingState && (len(state.Data) > 0 || state.Label == conv.UnsignedLabel)
 }
 
 // assistant writes thinking first and calls last, as the wire demands.
 func (w *messageWriter) assistant(turn conv.Turn, replaysThinking bool) {
 	// A reply that began with thinking is the model's own, and must keep its order.
-	inOrder := isSigned(turn.Items[0])
+	inOrder := isFinishedThinking(turn.Items[0])
 	for _, item := range turn.Items {
 		if item.Kind == conv.ReasoningItem && replaysThinking {
 			w.thinking(item)
@@ -120,12 +122,10 @@ func (w *messageWriter) text(item conv.Item) {
 }
 
 func (w *messageWriter) thinking(item conv.Item) {
-	switch state := item.State; {
-	case state.Kind == conv.RedactedState:
+	quirks := w.prompt.Profile
+	required := item.State.Kind == conv.ThinkingState && quirks.ReplayRequired
+	if required || isFinishedThinking(item) && !quirks.DropSignatures {
 		w.speak("assistant")
-		w.Typed("", "redacted_thinking").Text("data", state.Data).End()
-	case isSigned(item), state.Kind == conv.ThinkingState && w.prompt.Profile.ReplayRequired:
-		w.speak("assistant")
-		w.Typed("", "thinking").Text("thinking", conv.Paragraphs(item.Parts)...).Text("signature", state.Data).End()
+		conv.WriteThinkingBlock(w.Builder, item)
 	}
 }

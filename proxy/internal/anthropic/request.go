@@ -2,7 +2,6 @@
 package anthropic
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 
@@ -11,11 +10,8 @@ import (
 )
 
 const (
-	// The wire needs an output limit, which counts against the window and the rate limit.
-	usualOutput   = 32000
-	largestOutput = 64000
-	leastBudget   = 1024
-	bindingBeta   = "thinking-binding-controls-2026-08-01"
+	leastBudget = 1024
+	bindingBeta = "thinking-binding-controls-2026-08-01"
 )
 
 // Encode returns the body of a request, in pieces.
@@ -90,7 +86,7 @@ type toolChoice struct {
 
 func newOptions(p *conv.Prompt) *options {
 	sent := p.Request.Fields
-	o := &options{Stream: true, MaxTokens: cmp.Or(p.MaxOutput, min(p.OutputCap, largestOutput), usualOutput), replaysThinking: true}
+	o := &options{Stream: true, MaxTokens: p.RequiredOutputLimit(), replaysThinking: true}
 	o.Metadata.UserID = sent.Get("user")
 	if p.Format.Type == "json_schema" {
 		o.OutputConfig.Format = conv.Format{Type: "json_schema", Schema: strictSchema(p.Format.Schema)}
@@ -125,7 +121,7 @@ func (o *options) setToolChoice(p *conv.Prompt) {
 func (o *options) setThinking(p *conv.Prompt) {
 	quirks, effort := p.Profile, p.Effort()
 	switch {
-	case quirks.Thinking == "none" || effort == "" && !quirks.BoundSignature:
+	case quirks.NoReasoning, quirks.Thinking == "none", effort == "" && !quirks.BoundSignature:
 	case effort == "none":
 		o.turnThinkingOff(p)
 	case quirks.Thinking == "adaptive":
@@ -156,7 +152,7 @@ func (o *options) turnThinkingOff(p *conv.Prompt) {
 	}
 }
 
-// lacksThinking reports whether a tool loop is under way with no signed thinking
+// lacksThinking reports whether a tool loop is under way with no thinking
 // in it, as after a switch of model. Budget thinking refuses to join one.
 func lacksThinking(turns []conv.Turn) bool {
 	inLoop := false
@@ -167,9 +163,10 @@ func lacksThinking(turns []conv.Turn) bool {
 		if !turn.Calls() {
 			break
 		}
-		if inLoop = true; slices.ContainsFunc(turn.Items, isSigned) {
+		if slices.ContainsFunc(turn.Items, isFinishedThinking) {
 			return false
 		}
+		inLoop = true
 	}
 	return inLoop
 }

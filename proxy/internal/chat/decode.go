@@ -2,6 +2,7 @@ package chat
 
 import (
 	"bytes"
+	"slices"
 
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
@@ -34,6 +35,7 @@ type delta struct {
 	ReasoningContent rawjson.Text    `json:"reasoning_content"`
 	Reasoning        rawjson.Text    `json:"reasoning"`
 	Details          []rawjson.Value `json:"reasoning_details"`
+	ThinkingBlocks   []thinkingBlock `json:"thinking_blocks"`
 	Extra            rawjson.Value   `json:"extra_content"`
 	ToolCalls        []toolCall      `json:"tool_calls"`
 	LegacyCall       *function       `json:"function_call"`
@@ -62,6 +64,8 @@ type Decoder struct {
 	streamed bool
 	// usageLast is set while the latest chunk held usage and no output.
 	usageLast bool
+	// inThinkingBlock is set while a block has had text and no signature yet.
+	inThinkingBlock bool
 }
 
 // NewDecoder returns the decoder for one answer.
@@ -159,6 +163,10 @@ func (d *Decoder) readDelta(delta *delta, whole bool) bool {
 
 func (d *Decoder) readReasoning(delta *delta) bool {
 	// Gateways that fill several of these fields put the same text in each.
+	if slices.ContainsFunc(delta.ThinkingBlocks, thinkingBlock.hasContent) {
+		d.readThinkingBlocks(delta.ThinkingBlocks)
+		return true
+	}
 	text, kind := delta.ReasoningContent, conv.ReasoningContentState
 	if len(text) == 0 {
 		text, kind = delta.Reasoning, conv.ReasoningFieldState

@@ -53,7 +53,8 @@ func (w *messageWriter) user(parts []conv.Part, mark bool) {
 	if w.lastRole == "tool" && w.prompt.Profile.BridgeToolToUser {
 		w.begin("assistant").String("content", "I have the tool results.").End()
 	}
-	if w.begin("user"); !conv.HasMedia(parts) {
+	w.begin("user")
+	if !conv.HasMedia(parts) {
 		w.text(conv.Lines(parts), mark).End()
 		return
 	}
@@ -68,7 +69,8 @@ func (w *messageWriter) user(parts []conv.Part, mark bool) {
 
 // part opens one part of a user's content.
 func (w *messageWriter) part(part conv.Part) *rawjson.Builder {
-	switch mediaType, data, inline := part.DataURL(); {
+	mediaType, data, inline := part.DataURL()
+	switch {
 	case part.Kind == conv.TextPart:
 		return w.Typed("", "text").Text("text", part.Text)
 	case part.Kind == conv.ImagePart:
@@ -106,10 +108,15 @@ func (w *messageWriter) assistant(turn conv.Turn) {
 	if len(thought.details) > 0 && w.prompt.Profile.Replay != "none" {
 		w.Values("reasoning_details", thought.details)
 	}
-	if w.Optional("extra_content", thought.extras[""]); !turn.Calls() {
-		w.End()
-		return
+	w.thinkingBlocks(turn)
+	w.Optional("extra_content", thought.extras[""])
+	if turn.Calls() {
+		w.toolCalls(turn, thought)
 	}
+	w.End()
+}
+
+func (w *messageWriter) toolCalls(turn conv.Turn, thought thought) {
 	w.Array("tool_calls")
 	filler := w.prompt.Profile.SignatureFiller
 	for _, item := range turn.Items {
@@ -124,10 +131,10 @@ func (w *messageWriter) assistant(turn conv.Turn) {
 		} else if filler != "" {
 			w.Object("extra_content").Object("google").String("thought_signature", filler).End().End()
 		}
-		filler = "" // only a batch's first call is signed
+		filler = "" // Only a batch's first call is signed.
 		w.End()
 	}
-	w.End().End()
+	w.End()
 }
 
 // thought is the reasoning of one reply.

@@ -48,6 +48,7 @@ type options struct {
 	ThinkingBudget  int           `json:"thinking_budget,omitzero"`
 	TemplateKwargs  templateFlags `json:"chat_template_kwargs,omitzero"`
 	ReasoningSplit  bool          `json:"reasoning_split,omitzero"`
+	ToolStream      bool          `json:"tool_stream,omitzero"`
 }
 
 type responseFormat struct {
@@ -65,8 +66,10 @@ type thinking struct {
 	ClearThinking *bool  `json:"clear_thinking,omitzero"`
 }
 
+// templateFlags has both names of the switch, because each model's template reads only one.
 type templateFlags struct {
 	EnableThinking *bool `json:"enable_thinking,omitzero"`
+	Thinking       *bool `json:"thinking,omitzero"`
 }
 
 func newOptions(p *conv.Prompt) *options {
@@ -78,11 +81,12 @@ func newOptions(p *conv.Prompt) *options {
 	o.StreamOptions.IncludeUsage = true
 	if len(p.Functions) > 0 {
 		o.ToolChoice, o.ParallelToolCalls = toolChoice(p), sent.Get("parallel_tool_calls")
+		o.ToolStream = p.Profile.ToolStream
 	}
 	if p.Profile.TokenCap == "max_tokens" {
-		o.MaxTokens = p.MaxOutput
+		o.MaxTokens = outputLimit(p)
 	} else {
-		o.MaxCompletionTokens = p.MaxOutput
+		o.MaxCompletionTokens = outputLimit(p)
 	}
 	if p.Profile.SendCacheKey {
 		o.CacheKey = p.Request.CacheKey
@@ -93,8 +97,22 @@ func newOptions(p *conv.Prompt) *options {
 	} else if format.Type != "" {
 		o.ResponseFormat = &responseFormat{Type: format.Type}
 	}
-	o.setReasoning(p)
+	if !p.Profile.NoReasoning {
+		o.setReasoning(p)
+	}
 	return o
+}
+
+// outputLimit returns the limit to send, or zero to leave it to the gateway.
+func outputLimit(p *conv.Prompt) int {
+	switch {
+	case p.Profile.SendOutputLimit:
+		return p.RequiredOutputLimit()
+	case p.MaxOutput == 0 && p.Profile.MaxOutput > 0:
+		// A gateway that has named its limit may assume more than that when a request has none.
+		return p.OutputCap
+	}
+	return p.MaxOutput
 }
 
 func toolChoice(p *conv.Prompt) rawjson.Value {
@@ -144,7 +162,7 @@ func (o *options) setSwitch(style string, on bool) {
 	case "enable_thinking":
 		o.EnableThinking = &on
 	case "chat_template_kwargs":
-		o.TemplateKwargs.EnableThinking = &on
+		o.TemplateKwargs = templateFlags{EnableThinking: &on, Thinking: &on}
 	case "reasoning_enabled":
 		o.Reasoning.Enabled = &on
 	}

@@ -42,6 +42,7 @@ func (d *Decoder) readUsage(value rawjson.Value) {
 		// Some leave reasoning out of the completion count, but not out of the total.
 		Output:    int64(max(u.Completion, u.Total-u.Prompt)),
 		Reasoning: int64(cmp.Or(u.CompletionDetails.Reasoning, u.Reasoning)),
+		Billed:    conv.Billed(value),
 	}
 	if cached := counted.Cached + counted.CacheWrite; cached > counted.Input {
 		// A relay has passed on Anthropic's count, which leaves the cache out.

@@ -158,7 +158,7 @@ func (d *Decoder) finish(raw rawjson.Value, status string) error {
 	if rawjson.Decode(r.Usage, &u) == nil && u.Input+u.Output > 0 {
 		d.outcome.Usage = &record.Usage{
 			Input: u.Input, Cached: u.InputDetails.Cached, CacheWrite: u.InputDetails.CacheWrite,
-			Output: u.Output, Reasoning: u.OutputDetails.Reasoning,
+			Output: u.Output, Reasoning: u.OutputDetails.Reasoning, Billed: conv.Billed(r.Usage),
 		}
 		conv.MarkUnknown(d.outcome.Usage, r.Usage)
 	}

@@ -11,12 +11,13 @@ import (
 
 type inputWriter struct {
 	*rawjson.Builder
-	full    bool
-	replies int // messages of the assistant so far
+	full             bool
+	replaysSummaries bool
+	replies          int // messages of the assistant so far
 }
 
 func writeInput(b *rawjson.Builder, p *conv.Prompt) {
-	w := inputWriter{Builder: b.Array("input"), full: p.Profile.FullResponses}
+	w := inputWriter{Builder: b.Array("input"), full: p.Profile.FullResponses, replaysSummaries: p.Profile.Replay != "none"}
 	for _, turn := range p.Turns {
 		for _, item := range turn.Items {
 			w.item(item)
@@ -72,18 +73,26 @@ func (w *inputWriter) result(item conv.Item) {
 
 func (w *inputWriter) reasoning(item conv.Item) {
 	state, text := item.State, conv.Paragraphs(item.Parts)
-	isText := state.Kind == conv.NativeTextState && len(text) > 0
-	// A summary alone names an item that a stateless server does not have.
-	if !isText && (state.Kind != conv.NativeSummaryState && state.Kind != conv.NativeTextState || len(state.Data) == 0) {
+	if state.Kind != conv.NativeSummaryState && state.Kind != conv.NativeTextState {
 		return
 	}
-	w.Typed("", "reasoning").OptionalString("id", state.Label).Array("summary")
+	isText := state.Kind == conv.NativeTextState && len(text) > 0
+	id := state.Label
+	if !isText && len(state.Data) == 0 {
+		if len(text) == 0 || !w.replaysSummaries {
+			return
+		}
+		// With its id, a plain summary would name an item that a stateless server does not have.
+		id = ""
+	}
+	w.Typed("", "reasoning").OptionalString("id", id).Array("summary")
 	if isText {
 		w.End().Array("content").Typed("", "reasoning_text").Text("text", text...).End()
 	} else if len(text) > 0 {
 		w.Typed("", "summary_text").Text("text", text...).End()
 	}
-	if w.End(); len(state.Data) > 0 {
+	w.End()
+	if len(state.Data) > 0 {
 		w.Text("encrypted_content", state.Data)
 	}
 	w.End()

@@ -62,6 +62,10 @@ func fields(p *conv.Prompt, hasTools bool) rawjson.Object {
 }
 
 func setReasoning(sent *rawjson.Object, p *conv.Prompt) {
+	if p.Profile.NoReasoning {
+		removeReasoning(sent)
+		return
+	}
 	reasoning := sent.Get("reasoning").Object()
 	if effort := p.Effort(); effort != "" {
 		reasoning.Set("effort", rawjson.Encode(effort))
@@ -70,6 +74,17 @@ func setReasoning(sent *rawjson.Object, p *conv.Prompt) {
 		reasoning.Delete("effort")
 	}
 	setNested(sent, "reasoning", reasoning, p)
+}
+
+// removeReasoning also stops asking for encrypted reasoning, which OpenAI refuses for a model that has none.
+func removeReasoning(sent *rawjson.Object) {
+	include := slices.DeleteFunc(sent.Get("include").Array(), func(name rawjson.Value) bool {
+		return string(name) == `"reasoning.encrypted_content"`
+	})
+	sent.Delete("reasoning", "include")
+	if len(include) > 0 {
+		sent.Set("include", rawjson.ArrayOf(include))
+	}
 }
 
 func setText(sent *rawjson.Object, p *conv.Prompt) {
@@ -83,7 +98,8 @@ func setText(sent *rawjson.Object, p *conv.Prompt) {
 }
 
 func setNested(sent *rawjson.Object, name string, members rawjson.Object, p *conv.Prompt) {
-	if members.Delete(p.Profile.Omit...); len(members) == 0 {
+	members.Delete(p.Profile.Omit...)
+	if len(members) == 0 {
 		sent.Delete(name)
 	} else {
 		sent.Set(name, members.Value())

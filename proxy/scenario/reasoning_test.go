@@ -1,0 +1,129 @@
+package scenario
+
+import (
+	"fmt"
+	"testing"
+
+	"patchbay/proxy/profile"
+	"patchbay/proxy/proxytest"
+)
+
+// serving starts a proxy in front of one model, with the preset if one is named.
+func (up upstream) serving(t *testing.T, preset, model string, replies ...proxytest.Reply) *rig {
+	g := &proxytest.Gateway{Script: proxytest.InOrder(replies...)}
+	route := up.start(t, "acme", g)
+	if preset != "" {
+		var err error
+		if route.Preset, err = profile.FindPreset(preset); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// Some of these replies carry reasoning that the scripted gateway did not sign, and so refuses.
+	r := newRig(t, &proxytest.Gateway{}, configure(model, route))
+	r.gateway = g
+	return r
+}
+
+// secondRequest returns the body that the gateway gets once the first answer is history.
+func secondRequest(r *rig, req request) string {
+	req.extend(r.complete(req), `"done"`)
+	req.Input = append(req.Input, message("user", "Go on."))
+	r.ask(req)
+	return string(r.gateway.Requests()[1].Body)
+}
+
+func TestThinkingBlocksComeBackOverChat(t *testing.T) {
+	const (
+		first   = `{"reasoning_content":"Look ","thinking_blocks":[{"type":"thinking","thinking":"Look ","signature":""}]}`
+		second  = `{"reasoning_content":"first.","thinking_blocks":[{"type":"thinking","thinking":"first.","signature":""}]}`
+		signing = `{"reasoning_content":"","thinking_blocks":[{"type":"thinking","thinking":"","signature":"c2ln"}]}`
+		whole   = `{"reasoning_content":"Look first.","thinking_blocks":[{"type":"thinking","thinking":"Look first.","signature":"c2ln"}]}`
+		hidden  = `{"thinking_blocks":[{"type":"redacted_thinking","data":"c2VjcmV0"}]}`
+		calling = `{"thinking_blocks":null,"tool_calls":[{"index":0,"id":"c1","function":{"name":"shell","arguments":"{}"}}]}`
+	)
+	for name, deltas := range map[string][]string{
+		"in fragments":                  {first, second, signing, hidden, calling},
+		"repeated beside the signature": {first, second, whole, hidden, calling},
+		"in one piece":                  {whole, hidden, calling},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := chatWire.serving(t, "", "claude-sonnet-4-5", chunks("tool_calls", deltas...))
+			wantIn(t, "second request", secondRequest(r, thread(function("shell"))),
+				`"thinking_blocks":[{"type":"thinking","thinking":"Look first.","signature":"c2ln"},{"type":"redacted_thinking","data":"c2VjcmV0"}]`,
+				`"cache_control"`, `"max_tokens":64000`)
+		})
+	}
+}
+
+func TestAPlainSummaryComesBackWithoutItsID(t *testing.T) {
+	const reasoning = `{"type":"reasoning","id":"rs_1","summary":[{"type":"summary_text","text":"Look first."}],"encrypted_content":""}`
+	r := halfWire.playing(t, sse(`{"type":"response.completed","response":{"output":[`+reasoning+`,`+assistantSays("Done.")+`]}}`))
+	wantIn(t, "second request", secondRequest(r, thread("")), `{"type":"reasoning","summary":[{"type":"summary_text","text":"Look first."}]}`)
+}
+
+func TestUnsignedThinkingComesBackUnlessTheModelSigns(t *testing.T) {
+	reply := sse(`{"type":"message","stop_reason":"end_turn","content":[{"type":"thinking","thinking":"Look first."},{"type":"text","text":"Done."}]}`)
+	wantIn(t, "to a local model", secondRequest(anthropicWire.serving(t, "", "qwen3.6", reply), thread("")), `"thinking":"Look first."`)
+	wantNotIn(t, "to Claude", secondRequest(anthropicWire.serving(t, "", "claude-sonnet-5", reply), thread("")), "Look first.")
+}
+
+func TestAModelThatCannotThinkGetsNoEffort(t *testing.T) {
+	onTranslatedWires(t, func(t *testing.T, up upstream) {
+		r := up.with(profile.Flags{"no_reasoning": "true", "keep_thinking": "true"}).playing(t, proxytest.Reply{Text: "ok"})
+		r.complete(thread("").with(`"reasoning":{"effort":"medium","summary":"auto"}`))
+		wantNotIn(t, "request", string(r.gateway.Last().Body), "reasoning", "thinking", "effort")
+	})
+}
+
+func TestVendorsGetTheFieldsThatTheyDocument(t *testing.T) {
+	for _, test := range []struct {
+		up                           upstream
+		preset, model, effort, field string
+		want                         string
+	}{
+		{anthropicWire, "minimax", "MiniMax-M4", "medium", "output_config.effort", "medium"},
+		{anthropicWire, "minimax", "MiniMax-M3.1-Flash", "none", "output_config.effort", "low"},
+		{anthropicWire, "minimax", "MiniMax-M3", "medium", "output_config.effort", ""},
+		{chatWire, "kimi-code", "k3", "medium", "reasoning_effort", "high"},
+		{chatWire, "zai", "glm-5.4", "high", "tool_stream", "true"},
+		{chatWire, "groq", "qwen/qwen3-32b", "medium", "reasoning_effort", "default"},
+		{chatWire, "groq", "qwen/qwen3-32b", "none", "reasoning_effort", "none"},
+		{chatWire, "sglang", "deepseek-ai/DeepSeek-V3.2", "high", "chat_template_kwargs.thinking", "true"},
+		{chatWire, "vllm", "Qwen/Qwen3.6-27B", "none", "chat_template_kwargs.enable_thinking", "false"},
+		{chatWire, "openrouter", "anthropic/claude-sonnet-5", "high", "max_tokens", ""},
+	} {
+		r := test.up.serving(t, test.preset, test.model, proxytest.Reply{Text: "ok"})
+		r.complete(thread(function("shell")).with(fmt.Sprintf(`"reasoning":{"effort":%q}`, test.effort)))
+		wantEqual(t, test.model+" at "+test.effort+": "+test.field, r.gateway.Last().Field(test.field), test.want)
+	}
+}
+
+func TestGrokStaysOnOneServerForAThread(t *testing.T) {
+	r := chatWire.serving(t, "xai", "grok-4.7", proxytest.Reply{Reasoning: "Look first.", Text: "ok"})
+	wantIn(t, "second request", secondRequest(r, thread("")), `"reasoning_content":"Look first."`)
+	first, second := r.gateway.Requests()[0].Header.Get("X-Grok-Conv-Id"), r.gateway.Last().Header.Get("X-Grok-Conv-Id")
+	if first == "" || first != second {
+		t.Errorf("the conversation ids are %q and %q", first, second)
+	}
+}
+
+func TestABilledCostIsRecorded(t *testing.T) {
+	for members, want := range map[string]float64{
+		`"cost":0.25,"is_byok":false,"cost_details":{"upstream_inference_cost":0.25}`: 0.25,
+		`"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}`:     5.25,
+		`"cost_in_usd_ticks":5000000000`:                                              0.5,
+		`"cost":{"total_cost":"a lot"}`:                                               0,
+		`"cost":-1`:                                                                   0,
+	} {
+		usage := `"usage":{"prompt_tokens":9,"input_tokens":9,"output_tokens":1,` + members + `}`
+		for _, r := range []*rig{
+			chatWire.playing(t, sse(`{"choices":[{"message":{"content":"ok"}}],`+usage+`}`)),
+			anthropicWire.playing(t, sse(`{"type":"message","content":[{"type":"text","text":"ok"}],`+usage+`}`)),
+			halfWire.playing(t, sse(`{"type":"response.completed","response":{"output":[`+assistantSays("ok")+`],`+usage+`}}`)),
+		} {
+			journal := r.watch()
+			r.complete(thread(""))
+			wantEqual(t, journal.last().Wire+" with "+members, journal.last().Usage.Billed, want)
+		}
+	}
+}
