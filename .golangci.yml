@@ -10,6 +10,8 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - gocognit
+    - gocritic
     - misspell
     - nilnesserr
     - nolintlint
@@ -17,6 +19,15 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    gocognit:
+      min-complexity: 20
+    gocritic:
+      disable-all: true
+      enabled-checks: [initClause, ruleguard]
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/scripts/lint/rules.go
     nolintlint:
       require-explanation: true
       require-specific: true
