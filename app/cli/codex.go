@@ -13,7 +13,7 @@ import (
 
 func codexCommand(e *env) *cobra.Command {
 	return parent("codex", "Point Codex at Patchbay, or back",
-		codexConfigureCommand(e), codexRestoreCommand(e), codexStatusCommand(e), codexPrintCommand(e), codexRunCommand(e))
+		codexConfigureCommand(e), codexRestoreCommand(e), codexStatusCommand(e), codexPrintCommand(e), codexRunCommand(e), codexThreadsCommand(e))
 }
 
 // withCodex gives a command Codex's configuration.

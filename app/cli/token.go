@@ -22,6 +22,7 @@ func tokenCommand(e *env) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		token, err := e.home.Token()
 		if err == nil && *start {
+			e.app.Store.Codex().RememberCaller()
 			err = e.ensureProxy(cmd.Context(), *address, token)
 		}
 		if err == nil {

@@ -7,7 +7,7 @@ import (
 )
 
 const oldThreadsNotice = "Your existing Codex threads stay with the provider they began on, and bypass Patchbay. " +
-	"`codex resume` still lists them, and `codex fork THREAD-ID` carries one over to Patchbay."
+	"`codex resume` still lists them, `codex fork THREAD-ID` carries one over to Patchbay, and `patchbay codex threads --bring` carries them all."
 
 // Result tells what Configure did.
 type Result struct {

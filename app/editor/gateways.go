@@ -21,10 +21,7 @@ import (
 // active if no other is. Unusable values are a *settings.FieldError.
 func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Secrets) (Notes, error) {
 	InferPreset(&g)
-	notes, err := e.updateSecrets(ctx, func(s *settings.Settings) error {
-		s.Gateways, s.Active = append(s.Gateways, &g), cmp.Or(s.Active, g.Name)
-		return e.validateAndSaveSecrets(ctx, s, &g, settings.Gateway{}, secrets)
-	})
+	notes, err := e.saveNewGateway(ctx, &g, secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -32,6 +29,13 @@ func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Sec
 		notes.add("%s needs a key. Get one at %s, then give it in the window or with `%s`.", preset.Name, preset.KeyPage, vault.ForGateway(&g).SetKeyCommand)
 	}
 	return append(notes, e.discoverBriefly(ctx, &g)...), nil
+}
+
+func (e *Editor) saveNewGateway(ctx context.Context, g *settings.Gateway, secrets Secrets) (Notes, error) {
+	return e.updateSecrets(ctx, func(s *settings.Settings) error {
+		s.Gateways, s.Active = append(s.Gateways, g), cmp.Or(s.Active, g.Name)
+		return e.validateAndSaveSecrets(ctx, s, g, settings.Gateway{}, secrets)
+	})
 }
 
 // InferPreset gives a gateway without a preset the one that its URL belongs to

@@ -6,7 +6,9 @@ package transfer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,12 +22,17 @@ type Offer struct {
 	Gateway settings.Gateway
 	Secrets gateway.Secrets // those that the source holds itself
 	Local   Local
+	Allowed bool // the user has agreed to Local, or wrote it
 	// NeedsKey and NeedsHeaders are the secrets that the source leaves to the user.
 	NeedsKey     bool
 	NeedsHeaders []string
 	Current      bool   // the source has it in use
 	Unusable     string // why it cannot be imported, or empty
+	Present      string // the name of the gateway that makes it needless, or empty
 }
+
+// IsNew reports whether importing the offer would add a gateway.
+func (o *Offer) IsNew() bool { return o.Unusable == "" && o.Present == "" }
 
 // Local is what an offer wants to take from this computer and send to its host.
 // It is kept apart from the gateway, so that nothing binds it by oversight.
@@ -38,6 +45,20 @@ type Local struct {
 // IsZero reports whether the offer wants nothing from this computer.
 func (l Local) IsZero() bool {
 	return l.KeyVariable == "" && l.KeyCommand == "" && len(l.HeaderVariables) == 0
+}
+
+// String names each thing, as in "the variable ACME_KEY and the output of `vault read`".
+func (l Local) String() string {
+	var things []string
+	for _, variable := range append([]string{l.KeyVariable}, slices.Sorted(maps.Values(l.HeaderVariables))...) {
+		if variable != "" {
+			things = append(things, "the variable "+variable)
+		}
+	}
+	if l.KeyCommand != "" {
+		things = append(things, "the output of `"+l.KeyCommand+"`")
+	}
+	return strings.Join(things, " and ")
 }
 
 // addHeader files a header under the key, the secret headers or the plain ones.

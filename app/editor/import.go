@@ -1,0 +1,108 @@
+package editor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"patchbay/app/codexsync"
+	"patchbay/app/settings"
+	"patchbay/app/transfer"
+	"patchbay/app/vault"
+)
+
+// OwnOffers is PlanImport for this user's providers in Codex and cc-switch. It
+// returns what it found even if one of the two cannot be read.
+func (e *Editor) OwnOffers(ctx context.Context) ([]transfer.Offer, error) {
+	codex, err := codexsync.Config(e.home)
+	if err != nil {
+		return nil, err
+	}
+	offers, readErr := transfer.Own(codex)
+	for i := range offers {
+		offers[i].Allowed = true // the user has bound each variable and command to its host already
+	}
+	offers, err = e.PlanImport(ctx, offers)
+	return offers, errors.Join(readErr, err)
+}
+
+// Import adds the new ones of the offers that PlanImport returned, and returns
+// their names. One that fails does not keep the others out.
+func (e *Editor) Import(ctx context.Context, offers []transfer.Offer) (added []string, notes Notes, err error) {
+	var saved []*settings.Gateway
+	for _, offer := range offers {
+		if !offer.IsNew() {
+			continue
+		}
+		g, secrets := bindLocal(offer, &notes)
+		if _, saveErr := e.saveNewGateway(ctx, g, secrets); saveErr != nil {
+			err = errors.Join(err, fmt.Errorf("%s was not imported: %w", g.Name, saveErr))
+			continue
+		}
+		saved, added = append(saved, g), append(added, g.Name)
+		noteMissingSecrets(offer, g, &notes)
+	}
+	return added, append(notes, e.discoverAll(ctx, saved)...), err
+}
+
+// bindLocal is the only place where an offer's variables and command reach the settings.
+func bindLocal(offer transfer.Offer, notes *Notes) (*settings.Gateway, Secrets) {
+	g, secrets := offer.Gateway, Secrets{Key: offer.Secrets.Key, Headers: map[string]string{}}
+	maps.Copy(secrets.Headers, offer.Secrets.Headers)
+	if !offer.Allowed {
+		return &g, secrets
+	}
+	if g.KeyEnv = offer.Local.KeyVariable; g.KeyEnv != "" && os.Getenv(g.KeyEnv) != "" {
+		secrets.Key = "" // Codex prefers the variable too
+	}
+	for _, header := range slices.Sorted(maps.Keys(offer.Local.HeaderVariables)) {
+		variable := offer.Local.HeaderVariables[header]
+		if value := strings.TrimSpace(os.Getenv(variable)); value != "" {
+			secrets.Headers[header] = value
+			notes.add("%s: the header %s keeps the value that %s has now.", g.Name, header, variable)
+		} else {
+			notes.add("%s: the header %s is left out, as %s is not set.", g.Name, header, variable)
+		}
+	}
+	return &g, secrets
+}
+
+func noteMissingSecrets(offer transfer.Offer, g *settings.Gateway, notes *Notes) {
+	command := vault.ForGateway(g).SetKeyCommand
+	if !offer.Allowed && !offer.Local.IsZero() {
+		notes.add("%s was not given %s, which its source asks for.", g.Name, offer.Local)
+	}
+	if offer.NeedsKey && !g.HasKey() {
+		notes.add("%s needs a key. Give it in the window or with `%s`.", g.Name, command)
+	}
+	for _, header := range offer.NeedsHeaders {
+		if offer.Secrets.Headers[header] == "" {
+			notes.add("%s needs the secret header %s. Give it in the window or with `%s--secret-header %[2]s`.", g.Name, header, strings.TrimSuffix(command, "--key-stdin"))
+		}
+	}
+}
+
+// discoverAll asks side by side and gives all one time limit, since old providers are often gone.
+func (e *Editor) discoverAll(ctx context.Context, gateways []*settings.Gateway) Notes {
+	ctx, cancel := context.WithTimeout(ctx, 2*briefDiscoveryLimit)
+	defer cancel()
+	notes := make([]Notes, len(gateways))
+	var group errgroup.Group
+	group.SetLimit(16)
+	for i, g := range gateways {
+		group.Go(func() error {
+			if ctx.Err() == nil { // the running proxy asks the rest
+				notes[i] = e.discoverBriefly(ctx, g)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // failures are in the notes
+	return slices.Concat(notes...)
+}
