@@ -15,6 +15,7 @@ import (
 
 	"patchbay/app/editor"
 	"patchbay/app/product"
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/proxy/proxytest"
 )
@@ -53,6 +54,13 @@ func wantField(t *testing.T, err error, field, want string) {
 	wantError(t, err, want)
 	if fault, ok := errors.AsType[*settings.FieldError](err); !ok || fault.Field != field {
 		t.Errorf("%v is not about the field %s", err, field)
+	}
+}
+
+func wantRemedy(t *testing.T, err error, want remedy.Remedy) {
+	t.Helper()
+	if got := remedy.Of(err); got != want {
+		t.Errorf("%v has the remedy %+v, want %+v", err, got, want)
 	}
 }
 

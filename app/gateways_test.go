@@ -13,6 +13,7 @@ import (
 	"patchbay/app/editor"
 	"patchbay/app/health"
 	"patchbay/app/keychain"
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/app/vault"
 	"patchbay/proxy/proxytest"
@@ -43,7 +44,7 @@ func TestFirstGatewayEndsWithAnActiveModel(t *testing.T) {
 func TestDeadGatewayIsSavedWithANote(t *testing.T) {
 	a := newApp(t)
 	notes, err := a.Editor.AddGateway(t.Context(), settings.Gateway{Name: "dead", URL: freeAddress(t)}, editor.Secrets{})
-	if err != nil || len(notes) != 1 || !strings.Contains(notes[0], "cannot list the models") || a.Store.State().Settings.Find("dead") == nil {
+	if err != nil || len(notes) != 1 || !strings.Contains(notes[0].String(), "cannot list the models") || a.Store.State().Settings.Find("dead") == nil {
 		t.Errorf("got %v, %v", notes, err)
 	}
 }
@@ -100,7 +101,8 @@ func TestStoredKeyStaysWithItsOrigin(t *testing.T) {
 	byHand := strings.Replace(string(must(os.ReadFile(a.Home.File()))), home.URL, elsewhere.URL, 1)
 	check(t, os.WriteFile(a.Home.File(), []byte(byHand), 0o600))
 	_, err = secretsOf(t, a, "work")
-	wantError(t, err, "patchbay gateway edit work --key-stdin")
+	wantError(t, err, "is not sent to")
+	wantRemedy(t, err, remedy.Remedy{Action: remedy.SetKey, Gateway: "work"})
 
 	check(t, move(home.URL+"/other-path"))
 	if must(secretsOf(t, a, "work")).Key != plantedKey {
@@ -115,11 +117,12 @@ func TestKeyVariableStaysWithItsOrigin(t *testing.T) {
 	saved := must(os.ReadFile(a.Home.File()))
 	check(t, os.WriteFile(a.Home.File(), []byte(strings.Replace(string(saved), home.URL, elsewhere.URL, 1)), 0o600))
 	_, err := secretsOf(t, a, "work")
-	wantError(t, err, "patchbay gateway edit work --key-env WORK_KEY")
+	wantError(t, err, "is not sent to")
+	wantRemedy(t, err, remedy.Remedy{Action: remedy.NameKeyVariable, Gateway: "work", Subject: "WORK_KEY"})
 
 	check(t, os.WriteFile(a.Home.File(), saved, 0o600))
 	notes := must(a.Editor.EditGateway(t.Context(), "work", editor.Secrets{}, func(g *settings.Gateway) { g.URL = elsewhere.URL }))
-	if len(notes) != 1 || !strings.Contains(notes[0], "has no key now") || a.Store.State().Gateways["work"].Secrets != nil {
+	if len(notes) != 1 || !strings.Contains(notes[0].String(), "has no key now") || a.Store.State().Gateways["work"].Secrets != nil {
 		t.Errorf("the key followed the URL; notes %v", notes)
 	}
 	must(a.Editor.EditGateway(t.Context(), "work", editor.Secrets{}, func(g *settings.Gateway) { g.KeyEnv = "WORK_KEY" }))
@@ -150,7 +153,7 @@ func TestMovingAwayFromTheChosenModelIsNoted(t *testing.T) {
 	a, elsewhere := newApp(t), proxytest.Start(t, listing("new"))
 	add(t, a, "work", listing("old"))
 	notes := must(a.Editor.EditGateway(t.Context(), "work", editor.Secrets{}, func(g *settings.Gateway) { g.URL = elsewhere.URL }))
-	if len(notes) != 1 || !strings.Contains(notes[0], "such as work/new") {
+	if len(notes) != 1 || !strings.Contains(notes[0].String(), "such as work/new") {
 		t.Errorf("notes %v", notes)
 	}
 }
@@ -196,7 +199,8 @@ func TestOnlyStoredKeysNeedAKeychain(t *testing.T) {
 	t.Setenv("WORK_KEY", plantedKey+"\n")
 	a, g := newApp(t), proxytest.Start(t, &proxytest.Gateway{Key: plantedKey})
 	_, err := a.Editor.AddGateway(t.Context(), settings.Gateway{Name: "work", URL: g.URL}, editor.Secrets{Key: plantedKey})
-	wantField(t, err, "key", "--key-env")
+	wantField(t, err, "key", "keychain")
+	wantRemedy(t, err, remedy.Remedy{Action: remedy.UseKeyVariable})
 
 	added := must(a.Editor.AddGateway(t.Context(), settings.Gateway{Name: "work", URL: g.URL, Credential: settings.Credential{KeyEnv: "WORK_KEY"}}, editor.Secrets{}))
 	wantInNoFile(t, a, plantedKey)

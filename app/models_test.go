@@ -49,7 +49,7 @@ func TestAnotherVersionIsNoSlipAndAnUnlistedFallbackIsNoted(t *testing.T) {
 		t.Errorf("active %s, notes %v", a.Store.State().ActiveSlug(), notes)
 	}
 	notes := must(a.Editor.SetModel(t.Context(), "patchbay", map[string]string{"fallback": "work/alpha-4.6,work/alhpa-4.6"}))
-	if len(notes) != 1 || !strings.Contains(notes[0], "did you mean work/alpha-4.6?") {
+	if len(notes) != 1 || !strings.Contains(notes[0].String(), "did you mean work/alpha-4.6?") {
 		t.Errorf("notes %v", notes)
 	}
 }
@@ -110,7 +110,7 @@ func TestCodexFollowsUseAndListen(t *testing.T) {
 	}
 
 	taken, free := occupy(t).Addr().String(), freeAddress(t)
-	if notes := must(a.Editor.Set(t.Context(), "listen", taken)); len(notes) != 1 || !strings.Contains(notes[0], "in use") || strings.Contains(config(), taken) {
+	if notes := must(a.Editor.Set(t.Context(), "listen", taken)); len(notes) != 1 || !strings.Contains(notes[0].String(), "in use") || strings.Contains(config(), taken) {
 		t.Errorf("Codex was pointed at another program: %v", notes)
 	}
 	if must(a.Editor.Set(t.Context(), "listen", free)); !strings.Contains(config(), free) {

@@ -138,6 +138,7 @@ func TestFollowsAHandEditThroughASymlink(t *testing.T) {
 
 func TestTakenPortIsReportedAndTakenOverWhenFree(t *testing.T) {
 	a, other := newApp(t), occupy(t)
+	add(t, a, "work", listing("m"))
 	must(a.Editor.Set(t.Context(), "listen", other.Addr().String()))
 	_, err := service.Start(a.Store, false)
 	wantError(t, err, other.Addr().String()+": the port is in use")
@@ -208,7 +209,7 @@ func TestStopLetsStreamsFinish(t *testing.T) {
 	}
 }
 
-func TestStopCutsStreamsOncePatienceEnds(t *testing.T) {
+func TestStopCutsStreamsWhenItsContextEnds(t *testing.T) {
 	a := newApp(t)
 	add(t, a, "work", &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Text: "slow", Break: proxytest.Stall})})
 	s, stop := start(t, a)

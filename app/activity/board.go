@@ -7,33 +7,12 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"time"
 
 	"patchbay/proxy/record"
 )
 
 // Kept is how many finished requests a Board remembers.
 const Kept = 500
-
-// Health is how a gateway's latest telling request ended.
-type Health struct {
-	Fault record.Fault `json:"fault,omitzero"` // empty: it works
-	Error string       `json:"error,omitzero"`
-	At    time.Time    `json:"at"`
-}
-
-// Fallback is a model that serves in place of another. Both are slugs.
-type Fallback struct {
-	Serving string `json:"serving"`
-	For     string `json:"for"`
-}
-
-// Summary is the state of all traffic.
-type Summary struct {
-	Streams  int               `json:"streams"`           // requests in progress
-	Fallback *Fallback         `json:"fallback,omitzero"` // set while the latest turn went to one
-	Health   map[string]Health `json:"health,omitempty"`  // by gateway; absent until one is used
-}
 
 type entry struct {
 	record   record.Record
@@ -47,8 +26,7 @@ type Board struct {
 	running  map[uint64]record.Record
 	finished []entry // a ring, once it is full
 	oldest   int
-	health   map[string]Health
-	fallback *Fallback
+	tracker  tracker
 }
 
 // Observe takes each state of a request.
@@ -56,16 +34,15 @@ func (b *Board) Observe(r record.Record) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.running == nil {
-		b.running, b.health = map[uint64]record.Record{}, map[string]Health{}
+		b.running, b.tracker.health = map[uint64]record.Record{}, map[string]Health{}
 	}
 	b.revision++
-	b.trackFallback(r)
+	b.tracker.observe(b.running[r.ID], r)
 	if r.State == record.Running {
 		b.running[r.ID] = r
 		return
 	}
 	delete(b.running, r.ID)
-	b.trackHealth(r)
 	if len(b.finished) < Kept {
 		b.finished = append(b.finished, entry{r, b.revision})
 		return
@@ -74,46 +51,28 @@ func (b *Board) Observe(r record.Record) {
 	b.oldest = (b.oldest + 1) % Kept
 }
 
-func (b *Board) trackFallback(r record.Record) {
-	served := r.State == record.Completed || r.FirstToken > 0 && r.State == record.Running
-	switch {
-	case served && r.FallbackFor != "":
-		b.fallback = &Fallback{Serving: Model(r), For: r.FallbackFor}
-	case served && r.Kind == record.Turn:
-		b.fallback = nil
-	}
-}
-
-// trackHealth ignores faults of one request, which say nothing about the next.
-func (b *Board) trackHealth(r record.Record) {
-	switch {
-	case r.Gateway == "":
-	case r.State == record.Completed || r.State == record.Incomplete:
-		b.health[r.Gateway] = Health{At: r.Start.Add(r.Duration)}
-	case slices.Contains([]record.Fault{record.BadKey, record.Quota, record.RateLimit, record.Outage}, r.Fault):
-		b.health[r.Gateway] = Health{r.Fault, r.Error, r.Start.Add(r.Duration)}
-	}
-}
-
 // Forget drops what is known of a gateway whose settings have changed.
 func (b *Board) Forget(gateway string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	delete(b.health, gateway)
+	delete(b.tracker.health, gateway)
 }
 
 // ForgetFallback is for when the user chooses another model.
 func (b *Board) ForgetFallback() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.fallback = nil
+	b.tracker.fallback = nil
 }
 
 // Summary returns the present state.
 func (b *Board) Summary() Summary {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return Summary{len(b.running), b.fallback, maps.Clone(b.health)}
+	return Summary{
+		Streams: len(b.running), Fallback: b.tracker.fallback, Waiting: waitsOf(b.running),
+		Threads: slices.Clone(b.tracker.threads), Health: maps.Clone(b.tracker.health),
+	}
 }
 
 // Since returns the requests that are running or ended after a revision, oldest

@@ -14,7 +14,8 @@ func TestKeepsLatestAndEveryRunningRequest(t *testing.T) {
 	for id := range uint64(2 * Kept) {
 		r := record.Record{ID: id, Start: time.Unix(int64(id), 0), State: record.Running}
 		b.Observe(r)
-		if r.State = record.Completed; id > 0 {
+		r.State = record.Completed
+		if id > 0 {
 			b.Observe(r)
 		}
 	}
@@ -28,7 +29,7 @@ func TestKeepsLatestAndEveryRunningRequest(t *testing.T) {
 	}
 }
 
-func TestHealthFollowsTellingRequests(t *testing.T) {
+func TestHealthIgnoresFaultsOfOneRequest(t *testing.T) {
 	var b Board
 	for _, step := range []struct {
 		state       record.State
@@ -40,7 +41,7 @@ func TestHealthFollowsTellingRequests(t *testing.T) {
 		{record.Failed, record.BadRequest, record.BadKey},
 		{record.Completed, "", ""},
 	} {
-		b.Observe(record.Record{Gateway: "a", State: step.state, Fault: step.fault})
+		b.Observe(record.Record{State: step.state, Attempts: []record.Attempt{{Gateway: "a", State: step.state, Fault: step.fault}}})
 		if got := b.Summary().Health["a"].Fault; got != step.want {
 			t.Errorf("after %+v: %q", step, got)
 		}
@@ -79,5 +80,23 @@ func TestMergedUpdatesMatchTheBoard(t *testing.T) {
 	all, _ := b.Since(0)
 	if diff := cmp.Diff(all, Merge(merged, changed)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestEachAttemptCountsForItsOwnGatewayOnce(t *testing.T) {
+	var b Board
+	down := record.Attempt{Gateway: "a", State: record.Failed, Fault: record.Outage, Status: 503}
+	r := record.Record{ID: 1, Kind: record.Turn, Thread: "t", Gateway: "a", State: record.Running, Attempts: []record.Attempt{down}, Waiting: &record.Wait{Gateway: "a"}}
+	b.Observe(r)
+	if got := b.Summary(); got.Health["a"].Fault != record.Outage || len(got.Waiting) != 1 {
+		t.Fatalf("while waiting: %+v", got)
+	}
+	b.Forget("a")
+	r.Gateway, r.Model, r.State, r.Waiting = "b", "y", record.Completed, nil
+	r.Attempts = append(r.Attempts, record.Attempt{Gateway: "b", State: record.Completed})
+	b.Observe(r)
+	got := b.Summary()
+	if _, known := got.Health["b"]; !known || len(got.Health) != 1 || got.Waiting != nil || len(got.Threads) != 1 || got.Threads[0].Model != "b/y" {
+		t.Errorf("after the end: %+v", got)
 	}
 }

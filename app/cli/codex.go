@@ -111,7 +111,7 @@ func codexStatusCommand(e *env) *cobra.Command {
 		if *asJSON {
 			return printJSON(cmd, status)
 		}
-		rows := [][]string{{"Codex", fullStatus{Codex: status}.codex()}, {"File", status.Path}, {"Provider", status.Provider}}
+		rows := [][]string{{"Codex", codexText(status)}, {"File", status.Path}, {"Provider", status.Provider}}
 		if status.Configured {
 			rows = append(rows, []string{"Previous", status.Previous})
 			for _, hazard := range codex.Hazards() {

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,16 +18,16 @@ func doctorCommand(e *env) *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	fix := cmd.Flags().Bool("fix", false, "apply the safe fixes, then check again")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		findings := doctor.Run(cmd.Context(), e.app)
+		findings := e.examine(cmd.Context())
 		if *fix && slices.ContainsFunc(findings, doctor.Finding.Safe) {
 			doctor.FixAll(cmd.Context(), findings, func(finding doctor.Finding, err error) {
 				if err != nil {
-					remark(cmd, "Not fixed: "+finding.Summary+": "+err.Error())
+					remark(cmd, "Not fixed: "+finding.Summary+": "+errorText(err))
 					return
 				}
 				remark(cmd, "Fixed: "+finding.Summary)
 			})
-			findings = doctor.Run(cmd.Context(), e.app)
+			findings = e.examine(cmd.Context())
 		}
 		switch {
 		case cmd.Context().Err() != nil:
@@ -41,6 +43,15 @@ func doctorCommand(e *env) *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+// examine runs the doctor, and words each remedy for a terminal.
+func (e *env) examine(ctx context.Context) []doctor.Finding {
+	findings := doctor.Run(ctx, e.app)
+	for i, finding := range findings {
+		findings[i].Fix = cmp.Or(finding.Fix, advice(finding.Remedy))
+	}
+	return findings
 }
 
 func findingRows(findings []doctor.Finding) (rows [][]string) {

@@ -67,7 +67,8 @@ func (e *env) draftGateway(name string, flags *gatewayFlags) (*settings.Gateway,
 	}
 	g := &settings.Gateway{Name: name}
 	edit(g)
-	if editor.InferPreset(g); g.Preset == "" && g.URL == "" {
+	editor.InferPreset(g)
+	if g.Preset == "" && g.URL == "" {
 		return nil, errors.New("give --url or --preset; `patchbay gateway presets` lists the presets")
 	}
 	s, err := e.home.Load()
@@ -87,7 +88,7 @@ func (e *env) reportAdded(cmd *cobra.Command, g *settings.Gateway, notes editor.
 	if preset := g.FindPreset(); preset != nil && preset.Note != "" {
 		remark(cmd, preset.Note)
 	}
-	remark(cmd, notes...)
+	remarkNotes(cmd, notes)
 	switch active := state.Catalog.Active(); {
 	case len(models) == 0:
 		remark(cmd, "Run `patchbay gateway refresh` once it answers, or name a model with `patchbay use "+g.Slug("MODEL")+"`.")

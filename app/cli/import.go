@@ -118,7 +118,7 @@ func (e *env) importOffers(cmd *cobra.Command, offers []transfer.Offer) error {
 	if len(added) > 0 {
 		say(cmd, "Added %s.", strings.Join(added, ", "))
 	}
-	remark(cmd, notes...)
+	remarkNotes(cmd, notes)
 	if active := e.app.Store.State().Catalog.Active(); active != nil && slices.Contains(added, active.Gateway) {
 		reportActive(cmd, active)
 		remark(cmd, "Next: `patchbay codex configure`, then `patchbay codex threads --bring` for your old threads.")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"patchbay/app/editor"
 	"patchbay/proxy/catalog"
 )
 
@@ -22,10 +23,10 @@ and running answers finish undisturbed. Without MODEL, the gateway's last one se
 			}
 			m, _, err := e.app.Store.State().Catalog.Resolve(catalog.ActiveSlug)
 			if err != nil {
-				return done(cmd, append(notes, "But "+err.Error()+"."), nil, "The active gateway is %s.", args[0])
+				return done(cmd, append(notes, editor.NotesOf("But "+err.Error()+".")...), nil, "The active gateway is %s.", args[0])
 			}
 			reportActive(cmd, m)
-			remark(cmd, notes...)
+			remarkNotes(cmd, notes)
 			return nil
 		},
 	}

@@ -109,7 +109,7 @@ func counted(n int, noun string) string {
 func done(cmd *cobra.Command, notes editor.Notes, err error, format string, args ...any) error {
 	if err == nil {
 		say(cmd, format, args...)
-		remark(cmd, notes...)
+		remarkNotes(cmd, notes)
 	}
 	return err
 }

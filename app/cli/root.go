@@ -61,7 +61,7 @@ func Run(args []string, desktop Desktop) int {
 	case errors.Is(err, context.Canceled):
 		return 130
 	}
-	for line := range strings.Lines(err.Error()) {
+	for line := range strings.Lines(errorText(err)) {
 		fmt.Fprintln(os.Stderr, "patchbay:", plain(line))
 	}
 	return 1

@@ -76,9 +76,6 @@ func (e *env) runProxy(cmd *cobra.Command, stayUp bool, while func(context.Conte
 	if status := running.Status(); status.Address != "" {
 		remark(cmd, fmt.Sprintf("%s %s is listening on http://%s/v1, and logs to %s", product.Name, product.Version, status.Address, e.app.Home.LogFile()))
 	}
-	if len(running.Current().Settings.Gateways) == 0 && !stayUp {
-		remark(cmd, noGateways)
-	}
 	err = while(ctx, running)
 
 	interrupted, stop := untilInterrupt(context.Background())
@@ -115,7 +112,7 @@ func reportProblems(ctx context.Context, cmd *cobra.Command, running *service.Se
 func remarkOnProblems(cmd *cobra.Command, known, problems []health.Problem) {
 	for _, problem := range problems {
 		if !slices.Contains(known, problem) {
-			remark(cmd, "Problem: "+problem.Text)
+			remark(cmd, "Problem: "+withAdvice(problem.Text, problem.Remedy))
 		}
 	}
 }

@@ -2,35 +2,31 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"patchbay/app/codexconfig"
 	"patchbay/app/health"
 	"patchbay/app/product"
+	"patchbay/app/remedy"
 )
 
 type fullStatus struct {
 	health.Status
-	Home  string             `json:"home"`
-	Codex codexconfig.Status `json:"codex"`
+	Home string `json:"home"`
 }
 
 func statusCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{Use: "status", Short: "Show the proxy, the active model, Codex and any problems", Args: takes(0, 0)}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		status := fullStatus{Status: e.app.Client.Live(cmd.Context()).Status, Home: string(e.home)}
-		codex, err := e.app.Codex()
-		if err == nil {
-			status.Codex, err = codex.Status()
-		}
-		if err != nil {
-			status.Problems = append(status.Problems, health.Problem{Kind: health.CodexProblem, Text: err.Error()})
-		}
+		status := fullStatus{Status: e.currentStatus(cmd.Context()), Home: string(e.home)}
 		if *asJSON {
 			return printJSON(cmd, status)
 		}
@@ -39,22 +35,62 @@ func statusCommand(e *env) *cobra.Command {
 	return cmd
 }
 
+// currentStatus asks a gateway again if it could not be reached last time,
+// because nothing else does while Codex is idle.
+func (e *env) currentStatus(ctx context.Context) health.Status {
+	status := e.app.Client.Live(ctx).Status
+	i := slices.IndexFunc(status.Problems, func(p health.Problem) bool { return p.Kind == health.OutageProblem && p.Blocking })
+	if i < 0 || !e.app.Editor.AnswersAgain(ctx, status.Problems[i].Gateway) {
+		return status
+	}
+	return e.app.Client.Reassess(ctx)
+}
+
+func conditionText(condition health.Condition) string {
+	return map[health.Condition]string{
+		health.Blocked:            "Codex cannot work",
+		health.Waiting:            "waiting for a gateway",
+		health.UsingFallback:      "using a fallback",
+		health.Attention:          "Codex can work, but something needs attention",
+		health.Stopped:            "stopped",
+		health.Working:            "working",
+		health.CodexNotConfigured: "ready, but Codex does not use Patchbay yet",
+		health.Ready:              "ready",
+	}[condition]
+}
+
+func codexText(codex codexconfig.Status) string {
+	switch {
+	case !codex.Configured:
+		return withAdvice("does not use Patchbay", remedy.Remedy{Action: remedy.ConfigureCodex})
+	case codex.Stale:
+		return withAdvice("names another Patchbay, address or folder", remedy.Remedy{Action: remedy.ConfigureCodex})
+	case codex.Pinned != "":
+		return withAdvice("uses Patchbay, but /model has pinned "+codex.Pinned, remedy.Remedy{Action: remedy.UnpinModel})
+	}
+	return "uses Patchbay"
+}
+
 func (s fullStatus) rows() [][]string {
 	rows := [][]string{
+		{"Status", conditionText(s.Condition)},
 		{"Proxy", s.proxy()},
-		{"Model", cmp.Or(s.Active, "none; add a gateway, or choose one with `patchbay use`")},
-		{"Codex", s.codex()},
+		{"Model", cmp.Or(s.Active, "none")},
+		{"Codex", codexText(s.Codex)},
 		{"Today", fmt.Sprintf("%s, %s tokens, cost %s", counted(s.Today.Requests, "request"), s.Today.Tokens, s.Today.Cost)},
 		{"Folder", s.Home},
 	}
 	if s.Fallback != nil {
 		rows = append(rows, []string{"Fallback", s.Fallback.Serving + " is serving in place of " + s.Fallback.For})
 	}
+	for _, wait := range s.Waiting {
+		rows = append(rows, []string{"Waiting", fmt.Sprintf("for %s (%s); the next try is at %s", wait.Gateway, wait.Fault, wait.Until.Local().Format(time.TimeOnly))})
+	}
 	if !s.CaptureUntil.IsZero() {
 		rows = append(rows, []string{"Capture", "saving prompts and answers until " + s.CaptureUntil.Local().Format("15:04")})
 	}
 	for _, problem := range s.Problems {
-		rows = append(rows, []string{"Problem", problem.Text})
+		rows = append(rows, []string{"Problem", withAdvice(problem.Text, problem.Remedy)})
 	}
 	return rows
 }
@@ -69,18 +105,6 @@ func (s fullStatus) proxy() string {
 		return "not running; Codex starts it when needed"
 	}
 	return "not running"
-}
-
-func (s fullStatus) codex() string {
-	switch {
-	case !s.Codex.Configured:
-		return "does not use Patchbay; run `patchbay codex configure`"
-	case s.Codex.Stale:
-		return "names another Patchbay, address or folder; run `patchbay codex configure`"
-	case s.Codex.Pinned != "":
-		return "uses Patchbay, but /model has pinned " + s.Codex.Pinned + "; `patchbay use` undoes that"
-	}
-	return "uses Patchbay"
 }
 
 func diagnosticsCommand(e *env) *cobra.Command {

@@ -16,14 +16,17 @@ import (
 
 	"patchbay/app/activity"
 	"patchbay/app/health"
-	"patchbay/app/internal/watch"
 	"patchbay/app/process"
+	"patchbay/app/remedy"
 	"patchbay/app/store"
 	"patchbay/app/usage"
 	"patchbay/proxy/record"
 )
 
-const answerLimit = 5 * time.Second
+const (
+	answerLimit    = 5 * time.Second
+	reconnectAfter = time.Second
+)
 
 // Client reaches the proxy of one installation. It is safe for concurrent use.
 type Client struct{ store *store.Store }
@@ -47,35 +50,56 @@ func (c *Client) Live(ctx context.Context) health.Live {
 	return *live
 }
 
+// Reassess is Live's status for a caller that has just asked gateways for their
+// models. The proxy may not have read the answers yet.
+func (c *Client) Reassess(ctx context.Context) health.Status {
+	status, state := c.Live(ctx).Status, c.store.State()
+	status.Active = state.ActiveSlug()
+	return status.WithGatewayProblems(health.GatewayProblems(state, status.Summary))
+}
+
 // Follow calls update with what Live would return, at once and after every
-// change, also as the proxy stops and starts, until ctx ends. It does not poll.
+// change, also as the proxy stops and starts, until ctx ends. It polls only
+// while a running proxy cannot be reached.
 func (c *Client) Follow(ctx context.Context, update func(health.Live)) error {
-	changes, err := watch.Files(ctx, process.InfoFile(c.store.Home), c.store.Home.File(), c.store.ModelsFile())
+	changes, err := c.store.Changes(ctx, process.InfoFile(c.store.Home))
 	if err != nil {
 		update(c.Live(ctx))
 		return err
 	}
-	for more := true; more; _, more = <-changes {
-		if err := c.stream(ctx, update); ctx.Err() == nil {
-			update(c.offline(err))
+	for {
+		err := c.stream(ctx, update)
+		if ctx.Err() != nil {
+			return nil
+		}
+		update(c.offline(err))
+		// A connection can break, as when the machine sleeps, without any file changing.
+		var reconnect <-chan time.Time
+		if info, running := process.Find(c.store.Home); running && (info.Address != "" || info.Problem == "") {
+			reconnect = time.After(reconnectAfter)
+		}
+		select {
+		case <-changes:
+		case <-reconnect:
 		}
 	}
-	return nil
 }
 
 // offline describes a proxy that gave no answer, for the given reason if it has one.
 func (c *Client) offline(reason error) health.Live {
-	report, _ := usage.Read(c.store.Home.UsageFolder(), time.Now())
-	status := health.Of(c.store.State(), activity.Summary{}, report.Total)
+	home := c.store.Home
+	report, _ := usage.Read(home.UsageFolder(), time.Now())
+	status := health.Of(home, c.store.State(), activity.Summary{}, report.Total)
 	// Without a reason, the lock may belong to a process that has just died.
-	if info, running := process.Find(c.store.Home); running && (reason != nil || info.Problem != "") {
-		status.Running, status.PID = true, info.PID
-		if info.Problem != "" {
-			reason = errors.New(info.Problem)
+	if info, running := process.Find(home); running && (reason != nil || info.Problem != "") {
+		problem := health.CannotListen(info.Problem, false)
+		if info.Problem == "" {
+			problem.Text, problem.Remedy.Action = reason.Error(), remedy.RestartProxy
 		}
-		status.Report(health.ListenProblem, "", reason)
+		status.Running, status.PID = true, info.PID
+		status.Problems = slices.Insert(status.Problems, 0, problem)
 	}
-	return health.Live{Status: status}
+	return health.Live{Status: status.Conclude(home)}
 }
 
 // stream follows one run of the proxy at one address. It returns an error only
@@ -100,7 +124,7 @@ func (c *Client) stream(ctx context.Context, update func(health.Live)) error {
 			return nil
 		}
 		requests = activity.Merge(requests, news.Requests)
-		update(health.Live{Status: news.Status, Requests: slices.Clone(requests)})
+		update(health.Live{Status: news.Status.Conclude(c.store.Home), Requests: slices.Clone(requests)})
 	}
 }
 

@@ -15,8 +15,9 @@ import (
 // Hazard is something in Codex's setup that defeats Configure, wholly or in part.
 type Hazard struct {
 	Summary, Fix string
-	Fatal        bool // Codex will not start, or will not use Patchbay at all
-	Reconfigure  bool // Configure removes it
+	Path         string // the file that holds it
+	Fatal        bool   // Codex will not start, or will not use Patchbay at all
+	Reconfigure  bool   // Configure removes it
 }
 
 // Hazards looks through every layer of Codex's configuration that is a file.
@@ -31,6 +32,13 @@ func (c Config) Hazards() []Hazard {
 		hazards = append(hazards, layer.hazards()...)
 	}
 	return hazards
+}
+
+// FatalHazards returns the Hazards that are fatal. It reads no project's files,
+// so it is cheap enough to call at every change.
+func (c Config) FatalHazards() []Hazard {
+	values, _ := readValues(c.Path()) // Status reports a file that cannot be read.
+	return slices.DeleteFunc(slices.Concat(c.configHazards(values), c.managedLayer().hazards()), func(h Hazard) bool { return !h.Fatal })
 }
 
 func (c Config) configHazards(values splice.Table) (hazards []Hazard) {
@@ -59,6 +67,7 @@ func (c Config) configHazards(values splice.Table) (hazards []Hazard) {
 			hazards = append(hazards, Hazard{
 				Summary: fmt.Sprintf("config.toml sets %s, %s", setting, rule.effect),
 				Fix:     fmt.Sprintf("Remove %s from %s", rule.key, c.Path()),
+				Path:    c.Path(),
 				Fatal:   rule.fatal,
 			})
 		}
@@ -91,9 +100,8 @@ type layer struct {
 }
 
 func (c Config) layers(values splice.Table) []layer {
-	all := []splice.Key{modelKey, providerKey, catalogKey}
-	layers := []layer{{path: managedPath(c.CodexHome), when: "for every run", keys: all, always: true}}
-
+	layers := []layer{c.managedLayer()}
+	all := layers[0].keys
 	entries, _ := os.ReadDir(c.CodexHome)
 	for _, entry := range entries {
 		if name, found := strings.CutSuffix(entry.Name(), ".config.toml"); found {
@@ -109,6 +117,10 @@ func (c Config) layers(values splice.Table) []layer {
 		}
 	}
 	return layers
+}
+
+func (c Config) managedLayer() layer {
+	return layer{path: managedPath(c.CodexHome), when: "for every run", keys: []splice.Key{modelKey, providerKey, catalogKey}, always: true}
 }
 
 func managedPath(codexHome string) string {
@@ -133,6 +145,7 @@ func (l layer) hazards() []Hazard {
 	return []Hazard{{
 		Summary: fmt.Sprintf("%s overrides %s %s", l.path, keys, l.when),
 		Fix:     fmt.Sprintf("Remove %s from that file, unless this is intended", keys),
+		Path:    l.path,
 		Fatal:   l.always && slices.Contains(overridden, providerKey.String()),
 	}}
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"patchbay/app"
+	"patchbay/app/health"
+	"patchbay/app/remedy"
 	"patchbay/app/store"
 )
 
@@ -27,8 +29,13 @@ type Finding struct {
 	Check   string `json:"check"`
 	Level   Level  `json:"level"`
 	Summary string `json:"summary"`
-	Fix     string `json:"fix,omitzero"`
-	// Apply carries out Fix. It is nil if the user has to.
+	// A finding that is not OK has a Remedy, which each interface words, or else a
+	// Fix, for steps that are the same everywhere because they lie outside Patchbay.
+	Remedy remedy.Remedy `json:"remedy,omitzero"`
+	Fix    string        `json:"fix,omitzero"`
+	// Cause is set if the finding is one of the status's problems.
+	Cause health.ProblemKind `json:"cause,omitzero"`
+	// Apply carries out the remedy or fix. It is nil if the user has to.
 	Apply func(context.Context) error `json:"-"`
 	// Optional marks an Apply that is a matter of choice, which FixAll leaves alone.
 	Optional bool `json:"-"`
@@ -37,7 +44,8 @@ type Finding struct {
 // Safe reports whether FixAll applies the fix.
 func (f Finding) Safe() bool { return f.Apply != nil && !f.Optional }
 
-// An examination holds what the checks share.
+// An examination holds what the checks share. They look for what the status
+// does not know.
 type examination struct {
 	app   *app.App
 	state *store.State
@@ -48,7 +56,57 @@ type check func(context.Context) []Finding
 // Run makes every check. It asks the keychain and each gateway, so it can take seconds.
 func Run(ctx context.Context, a *app.App) []Finding {
 	e := examination{a, a.Store.State()}
-	return runAll(ctx, e.settings, e.proxy, e.keychain, e.gateways, codexVersion, e.codexConfig)
+	findings := runAll(ctx, e.files, e.proxy, e.keychain, e.gateways, codexVersion, e.codexConfig)
+	// The checks have just asked every gateway, so the status is up to date.
+	for _, problem := range a.Client.Reassess(ctx).Problems {
+		findings = e.withProblem(findings, problem)
+	}
+	return findings
+}
+
+// withProblem makes sure that the findings show a problem of the status, so that
+// the doctor never passes what the tray and `status` complain of.
+func (e examination) withProblem(findings []Finding, problem health.Problem) []Finding {
+	found := Finding{
+		Check: checkOf(problem), Level: problemIf(problem.Blocking || problem.Kind == health.SettingsProblem),
+		Summary: problem.Text, Remedy: problem.Remedy, Cause: problem.Kind,
+	}
+	if problem.Remedy.Action == remedy.ConfigureCodex {
+		found.Apply = e.configure
+	}
+	sameCheck := func(f Finding) bool { return f.Check == found.Check }
+	i := slices.IndexFunc(findings, sameCheck)
+	switch {
+	case slices.ContainsFunc(findings, func(f Finding) bool { return sameCheck(f) && f.Cause == found.Cause }):
+		return findings
+	case i < 0:
+		return append(findings, found)
+	case findings[i].Level == OK:
+		return slices.Replace(findings, i, i+1, found)
+	}
+	return slices.Insert(findings, i, found)
+}
+
+const (
+	settingsCheck = "Settings"
+	proxyCheck    = "Proxy"
+	configCheck   = "Codex config"
+)
+
+func gatewayCheck(name string) string { return "Gateway " + name }
+
+func checkOf(problem health.Problem) string {
+	switch problem.Kind {
+	case health.ListenProblem:
+		return proxyCheck
+	case health.CodexProblem, health.StaleCodexProblem:
+		return configCheck
+	case health.NoGatewayProblem, health.NoActiveGatewayProblem:
+		return "Gateways"
+	case health.SettingsProblem, health.StorageProblem:
+		return settingsCheck
+	}
+	return gatewayCheck(problem.Gateway)
 }
 
 // runAll runs checks side by side, and keeps their findings in order.

@@ -18,17 +18,17 @@ import (
 	"patchbay/proxy/proxytest"
 )
 
-// patient is a stopped Patchbay with one working gateway and a configured Codex.
-type patient struct {
+// setup is a stopped Patchbay with one working gateway and a configured Codex.
+type setup struct {
 	*testing.T
 	app   *app.App
 	codex codexconfig.Config
 	bin   string
 }
 
-func newPatient(t *testing.T) *patient {
+func newSetup(t *testing.T) *setup {
 	keyring.MockInit()
-	p := &patient{T: t, app: app.New(settings.Home(t.TempDir())), bin: t.TempDir()}
+	p := &setup{T: t, app: app.New(settings.Home(t.TempDir())), bin: t.TempDir()}
 	t.Setenv("CODEX_HOME", t.TempDir())
 	t.Setenv("PATH", p.bin)
 	t.Setenv("GATEWAY_KEY", "right")
@@ -48,34 +48,34 @@ func closedAddress() string {
 	return server.Listener.Addr().String()
 }
 
-func (p *patient) check(err error) {
+func (p *setup) check(err error) {
 	p.Helper()
 	if err != nil {
 		p.Fatal(err)
 	}
 }
 
-func (p *patient) configure() {
+func (p *setup) configure() {
 	p.check(examination{app: p.app}.configure(p.Context()))
 	p.codex, _ = p.app.Codex()
 }
 
-func (p *patient) update(edit func(*settings.Settings)) {
+func (p *setup) update(edit func(*settings.Settings)) {
 	p.check(p.app.Home.Update(func(s *settings.Settings) error { edit(s); return nil }))
 }
 
-func (p *patient) installCodex(version string) {
+func (p *setup) installCodex(version string) {
 	p.check(os.WriteFile(filepath.Join(p.bin, "codex"), []byte("#!/bin/sh\necho "+version), 0o700))
 }
 
-func (p *patient) editConfig(old, replacement string) {
+func (p *setup) editConfig(old, replacement string) {
 	text, err := os.ReadFile(p.codex.Path())
 	p.check(err)
 	p.check(os.WriteFile(p.codex.Path(), []byte(strings.Replace(string(text), old, replacement, 1)), 0o600))
 }
 
 // complaints leaves out that the proxy is stopped, which it always is here.
-func (p *patient) complaints() (found []Finding) {
+func (p *setup) complaints() (found []Finding) {
 	for _, finding := range Run(p.Context(), p.app) {
 		if finding.Level != OK && !strings.HasPrefix(finding.Summary, "Not running") {
 			found = append(found, finding)
@@ -84,55 +84,55 @@ func (p *patient) complaints() (found []Finding) {
 	return found
 }
 
-var ailments = []struct {
+var faults = []struct {
 	says  string
 	level Level
 	safe  bool
-	cause func(*patient)
+	cause func(*setup)
 }{
-	{"line 1", Problem, false, func(p *patient) { p.check(os.WriteFile(p.app.Home.File(), []byte("listen = ="), 0o600)) }},
-	{"local token", Warning, true, func(p *patient) { p.check(os.Chmod(p.app.Home.TokenFile(), 0o644)) }},
-	{"holds the port", Problem, true, func(p *patient) {
+	{"line 1", Problem, false, func(p *setup) { p.check(os.WriteFile(p.app.Home.File(), []byte("listen = ="), 0o600)) }},
+	{"local token", Warning, true, func(p *setup) { p.check(os.Chmod(p.app.Home.TokenFile(), 0o644)) }},
+	{"holds the port", Problem, true, func(p *setup) {
 		squatter := httptest.NewServer(http.NotFoundHandler())
 		p.Cleanup(squatter.Close)
 		p.update(func(s *settings.Settings) { s.Listen = squatter.Listener.Addr().String() })
 		p.configure()
 	}},
-	{"No gateway is active", Problem, false, func(p *patient) { p.update(func(s *settings.Settings) { s.Active, s.NoneActive = "", true }) }},
-	{"no gateway", Problem, false, func(p *patient) { p.update(func(s *settings.Settings) { s.Gateways, s.Active = nil, "" }) }},
-	{"key", Problem, false, func(p *patient) { p.Setenv("GATEWAY_KEY", "wrong") }},
-	{"spare", Warning, false, func(p *patient) {
+	{"No gateway is active", Problem, false, func(p *setup) { p.update(func(s *settings.Settings) { s.Active, s.NoneActive = "", true }) }},
+	{"no gateway", Problem, false, func(p *setup) { p.update(func(s *settings.Settings) { s.Gateways, s.Active = nil, "" }) }},
+	{"key", Problem, false, func(p *setup) { p.Setenv("GATEWAY_KEY", "wrong") }},
+	{"spare", Warning, false, func(p *setup) {
 		p.update(func(s *settings.Settings) {
 			s.Gateways = append(s.Gateways, &settings.Gateway{Name: "spare", URL: "http://" + closedAddress() + "/v1"})
 		})
 	}},
-	{"not on Patchbay's PATH", Warning, false, func(p *patient) { p.Setenv("PATH", p.TempDir()) }},
-	{"older than", Warning, false, func(p *patient) { p.installCodex("codex-cli 0.99.0-alpha.1") }},
-	{"no version", Warning, false, func(p *patient) { p.installCodex("oops") }},
-	{"not valid TOML", Problem, false, func(p *patient) { p.editConfig(`"patchbay"`, "patchbay") }},
-	{"Codex uses OpenAI", Warning, false, func(p *patient) { p.editConfig(`model_provider = "patchbay"`, "") }},
-	{"another CODEX_HOME", Warning, false, func(p *patient) { p.Setenv("CODEX_HOME", p.TempDir()) }},
-	{"lacks Patchbay's table", Problem, true, func(p *patient) { p.check(os.WriteFile(p.codex.Path(), []byte("model_provider = 'patchbay'"), 0o600)) }},
-	{"another address, program", Problem, true, func(p *patient) { p.editConfig(p.codex.Binary, "/gone/patchbay") }},
-	{"pinned to main/coder", Warning, false, func(p *patient) { p.editConfig(`"patchbay"`, `"main/coder"`) }},
-	{"sets profile", Problem, false, func(p *patient) { p.editConfig("", "profile = 'work'\n") }},
-	{"NO_PROXY", Warning, true, func(p *patient) { p.check(os.Remove(filepath.Join(p.codex.CodexHome, ".env"))) }},
+	{"not on Patchbay's PATH", Warning, false, func(p *setup) { p.Setenv("PATH", p.TempDir()) }},
+	{"older than", Warning, false, func(p *setup) { p.installCodex("codex-cli 0.99.0-alpha.1") }},
+	{"no version", Warning, false, func(p *setup) { p.installCodex("oops") }},
+	{"not valid TOML", Problem, false, func(p *setup) { p.editConfig(`"patchbay"`, "patchbay") }},
+	{"Codex uses OpenAI", Warning, false, func(p *setup) { p.editConfig(`model_provider = "patchbay"`, "") }},
+	{"another CODEX_HOME", Warning, false, func(p *setup) { p.Setenv("CODEX_HOME", p.TempDir()) }},
+	{"lacks Patchbay's table", Problem, true, func(p *setup) { p.check(os.WriteFile(p.codex.Path(), []byte("model_provider = 'patchbay'"), 0o600)) }},
+	{"another address, program", Problem, true, func(p *setup) { p.editConfig(p.codex.Binary, "/gone/patchbay") }},
+	{"pinned to main/coder", Warning, false, func(p *setup) { p.editConfig(`"patchbay"`, `"main/coder"`) }},
+	{"sets profile", Problem, false, func(p *setup) { p.editConfig("", "profile = 'work'\n") }},
+	{"NO_PROXY", Warning, true, func(p *setup) { p.check(os.Remove(filepath.Join(p.codex.CodexHome, ".env"))) }},
 }
 
-func TestEachAilmentIsFoundAndTheSafeOnesAreCured(t *testing.T) {
-	for _, ailment := range ailments {
-		t.Run(ailment.says, func(t *testing.T) {
-			p := newPatient(t)
+func TestEachFaultIsFoundAndTheSafeOnesAreFixed(t *testing.T) {
+	for _, fault := range faults {
+		t.Run(fault.says, func(t *testing.T) {
+			p := newSetup(t)
 			if found := p.complaints(); found != nil {
 				t.Fatalf("a healthy setup has %+v", found)
 			}
-			ailment.cause(p)
+			fault.cause(p)
 			found := p.complaints()
-			if len(found) != 1 || !strings.Contains(found[0].Summary, ailment.says) || found[0].Level != ailment.level || found[0].Fix == "" {
+			if len(found) != 1 || !strings.Contains(found[0].Summary, fault.says) || found[0].Level != fault.level || found[0].Fix == "" && found[0].Remedy.Action == "" {
 				t.Fatalf("found %+v", found)
 			}
 			FixAll(t.Context(), found, func(_ Finding, err error) { p.check(err) })
-			if left := p.complaints(); (left == nil) != ailment.safe {
+			if left := p.complaints(); (left == nil) != fault.safe {
 				t.Errorf("after FixAll: %+v", left)
 			}
 		})
@@ -140,7 +140,7 @@ func TestEachAilmentIsFoundAndTheSafeOnesAreCured(t *testing.T) {
 }
 
 func TestCodexThatHasRunNeedNotBeOnPath(t *testing.T) {
-	p := newPatient(t)
+	p := newSetup(t)
 	t.Setenv("PATH", t.TempDir())
 	p.check(os.Mkdir(filepath.Join(p.codex.CodexHome, "sessions"), 0o700))
 	if found := p.complaints(); found != nil {
@@ -149,7 +149,7 @@ func TestCodexThatHasRunNeedNotBeOnPath(t *testing.T) {
 }
 
 func TestMissingKeychainMattersOnlyIfAKeyIsInIt(t *testing.T) {
-	p := newPatient(t)
+	p := newSetup(t)
 	keyring.MockInitWithError(keyring.ErrUnsupportedPlatform)
 	if found := p.complaints(); found != nil {
 		t.Errorf("found %+v", found)

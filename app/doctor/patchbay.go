@@ -10,37 +10,26 @@ import (
 	"runtime"
 	"strconv"
 
+	"patchbay/app/health"
 	"patchbay/app/process"
+	"patchbay/app/remedy"
 )
 
-func (e examination) settings(context.Context) (findings []Finding) {
-	const check = "Settings"
+func (e examination) files(context.Context) []Finding {
 	home := e.app.Home
-	if err := e.state.SettingsErr; err != nil {
-		findings = append(findings, Finding{Check: check, Level: Problem, Summary: err.Error(),
-			Fix: "Correct " + home.File() + "; until then the last good settings apply"})
-	}
-	if err := e.state.DataErr; err != nil {
-		findings = append(findings, Finding{Check: check, Level: Warning, Summary: err.Error(),
-			Fix: "Upgrade Patchbay, or delete that file; it holds only what can be learned again"})
-	}
 	if info, err := os.Stat(home.TokenFile()); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		findings = append(findings, Finding{Check: check, Level: Warning,
+		return []Finding{{Check: settingsCheck, Level: Warning,
 			Summary: "Other users may read the local token in " + home.TokenFile(),
 			Fix:     "Make the file readable by you alone",
-			Apply:   func(context.Context) error { return os.Chmod(home.TokenFile(), 0o600) }})
+			Apply:   func(context.Context) error { return os.Chmod(home.TokenFile(), 0o600) }}}
 	}
-	if findings == nil {
-		return passed(check, home.File())
-	}
-	return findings
+	return passed(settingsCheck, home.File())
 }
 
 func (e examination) proxy(ctx context.Context) []Finding {
-	const check = "Proxy"
 	token, err := e.app.Home.Token()
 	if err != nil {
-		return []Finding{{Check: check, Level: Problem, Summary: err.Error(), Fix: "Make " + string(e.app.Home) + " writable, or set PATCHBAY_HOME to another folder"}}
+		return []Finding{{Check: proxyCheck, Level: Problem, Summary: err.Error(), Remedy: remedy.Remedy{Action: remedy.CheckFolder, Subject: string(e.app.Home)}}}
 	}
 	address := e.state.Settings.Listen
 	err = process.Probe(ctx, address, token)
@@ -51,17 +40,17 @@ func (e examination) proxy(ctx context.Context) []Finding {
 	info, running := process.Find(e.app.Home)
 	switch {
 	case err == nil:
-		return passed(check, "Listening on "+address)
+		return passed(proxyCheck, "Listening on "+address)
 	case !errors.Is(err, process.ErrStopped):
-		return []Finding{{Check: check, Level: Problem, Summary: "Cannot use the port: " + err.Error(),
-			Fix: "Move Patchbay and Codex's configuration to a free port", Apply: e.moveToFreePort}}
+		return []Finding{{Check: proxyCheck, Level: Problem, Summary: "Cannot use the port: " + err.Error(),
+			Cause: health.ListenProblem, Fix: "Move Patchbay and Codex's configuration to a free port", Apply: e.moveToFreePort}}
 	case running:
-		return []Finding{{Check: check, Level: Problem,
+		return []Finding{{Check: proxyCheck, Level: Problem,
 			Summary: fmt.Sprintf("Patchbay is running but not listening on %s: %s", address, cmp.Or(info.Problem, "it gives no reason")),
-			Fix:     "Quit Patchbay and open it again"}}
+			Cause:   health.ListenProblem, Remedy: remedy.Remedy{Action: remedy.RestartProxy}}}
 	}
-	return []Finding{{Check: check, Level: Warning, Summary: "Not running; " + address + " is free",
-		Fix: "Start it in the window or with `patchbay serve`. A configured Codex starts it by itself", Apply: e.startProxy, Optional: true}}
+	return []Finding{{Check: proxyCheck, Level: Warning, Summary: "Not running; " + address + " is free",
+		Remedy: remedy.Remedy{Action: remedy.StartProxy}, Apply: e.startProxy, Optional: true}}
 }
 
 func (e examination) startProxy(ctx context.Context) error { return process.Start(ctx, e.app.Home) }
@@ -86,5 +75,5 @@ func (e examination) moveToFreePort(ctx context.Context) error {
 			return err
 		}
 	}
-	return fmt.Errorf("no port above %d is free; choose one in the window or with `patchbay set listen`", taken)
+	return fmt.Errorf("no port above %d is free", taken)
 }

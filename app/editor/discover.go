@@ -60,3 +60,11 @@ func (e *Editor) DiscoverGateway(ctx context.Context, g *settings.Gateway) (stor
 	}
 	return found, err
 }
+
+// AnswersAgain briefly asks a gateway that was down for its models, and reports
+// whether it gave them.
+func (e *Editor) AnswersAgain(ctx context.Context, name string) bool {
+	ctx, cancel := context.WithTimeout(ctx, briefDiscoveryLimit)
+	defer cancel()
+	return e.Discover(ctx, name) == nil
+}

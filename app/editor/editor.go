@@ -5,7 +5,6 @@ package editor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"patchbay/app/codexsync"
@@ -30,11 +29,6 @@ func New(files *store.Store) *Editor {
 
 // Secrets are a key and secret headers as the user has just given them.
 type Secrets = vault.Secrets
-
-// Notes are whole sentences for the user about an operation that succeeded.
-type Notes []string
-
-func (n *Notes) add(format string, args ...any) { *n = append(*n, fmt.Sprintf(format, args...)) }
 
 // update changes the settings, and tells Codex that the catalog may differ.
 func (e *Editor) update(edit func(*settings.Settings) error) error {

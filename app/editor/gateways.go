@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/app/store"
 	"patchbay/app/vault"
@@ -26,7 +27,7 @@ func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Sec
 		return nil, err
 	}
 	if preset := g.FindPreset(); preset != nil && !preset.Local && !g.HasKey() && len(g.SecretHeaders) == 0 {
-		notes.add("%s needs a key. Get one at %s, then give it in the window or with `%s`.", preset.Name, preset.KeyPage, vault.ForGateway(&g).SetKeyCommand)
+		notes.advise(remedy.Remedy{Action: remedy.SetKey, Gateway: g.Name}, "%s needs a key. Get one at %s.", preset.Name, preset.KeyPage)
 	}
 	return append(notes, e.discoverBriefly(ctx, &g)...), nil
 }
@@ -169,7 +170,7 @@ func (e *Editor) RemoveGateway(ctx context.Context, name string) (Notes, error) 
 	}
 	e.store.MoveGatewayData(name, "")
 	if noneActive {
-		notes.add("No gateway is active now. Choose one in the window or with `patchbay use GATEWAY`.")
+		notes.advise(remedy.Remedy{Action: remedy.ChooseGateway}, "No gateway is active now.")
 	}
 	return notes, nil
 }

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"patchbay/app/codexsync"
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/app/transfer"
-	"patchbay/app/vault"
 )
 
 // OwnOffers is PlanImport for this user's providers in Codex and cc-switch. It
@@ -74,16 +74,15 @@ func bindLocal(offer transfer.Offer, notes *Notes) (*settings.Gateway, Secrets) 
 }
 
 func noteMissingSecrets(offer transfer.Offer, g *settings.Gateway, notes *Notes) {
-	command := vault.ForGateway(g).SetKeyCommand
 	if !offer.Allowed && !offer.Local.IsZero() {
 		notes.add("%s was not given %s, which its source asks for.", g.Name, offer.Local)
 	}
 	if offer.NeedsKey && !g.HasKey() {
-		notes.add("%s needs a key. Give it in the window or with `%s`.", g.Name, command)
+		notes.advise(remedy.Remedy{Action: remedy.SetKey, Gateway: g.Name}, "%s needs a key.", g.Name)
 	}
 	for _, header := range offer.NeedsHeaders {
 		if offer.Secrets.Headers[header] == "" {
-			notes.add("%s needs the secret header %s. Give it in the window or with `%s--secret-header %[2]s`.", g.Name, header, strings.TrimSuffix(command, "--key-stdin"))
+			notes.advise(remedy.Remedy{Action: remedy.SetSecretHeader, Gateway: g.Name, Subject: header}, "%s needs the secret header %s.", g.Name, header)
 		}
 	}
 }

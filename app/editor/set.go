@@ -6,6 +6,7 @@ import (
 
 	"patchbay/app/codexsync"
 	"patchbay/app/process"
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/app/vault"
 	"patchbay/proxy/gateway"
@@ -64,10 +65,10 @@ func (e *Editor) searchAdvice(ctx context.Context, s *settings.Search) (notes No
 	case s.Provider == "":
 	case s.Provider == "searxng":
 		if s.URL == "" {
-			notes.add("SearXNG needs its address; give it in the window or with `patchbay set search.url URL`.")
+			notes.advise(remedy.Remedy{Action: remedy.SetSearchURL}, "SearXNG needs its address.")
 		}
 	case !s.HasKey():
-		notes.add("This service needs a key; give it in the window or with `patchbay set search.key`.")
+		notes.advise(remedy.Remedy{Action: remedy.SetSearchKey}, "This service needs a key.")
 	case s.KeyEnv != "":
 		if err := vault.ForSearch(s).CheckVariable(); err != nil {
 			notes.add("Saved, but %v.", err)

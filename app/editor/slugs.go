@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/app/store"
 	"patchbay/proxy/catalog"
@@ -46,7 +47,7 @@ func checkUnlisted(s *store.State, g *settings.Gateway, id string) (notes Notes,
 	case withoutDigits(near.ID) == withoutDigits(id): // another version or size is no slip
 		notes.add("The nearest that it lists is %s.", near.Slug)
 	default:
-		return nil, fmt.Errorf("%s does not list %q; did you mean %s? If not, add it first in the window or with `patchbay model add`", g.Name, id, near.Slug)
+		return nil, remedy.Remedy{Action: remedy.AddModel, Gateway: g.Name}.For(fmt.Errorf("%s does not list %q; did you mean %s?", g.Name, id, near.Slug))
 	}
 	return notes, nil
 }

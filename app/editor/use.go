@@ -24,7 +24,8 @@ func (e *Editor) Use(ctx context.Context, target string) (Notes, error) {
 		if err != nil {
 			return e.store.StateOf(s).Suggest(err, target)
 		}
-		if s.Active = g.Name; id != "" {
+		s.Active = g.Name
+		if id != "" {
 			g.Model = id
 		}
 		if notes != nil {

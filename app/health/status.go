@@ -1,29 +1,49 @@
 // Package health says whether Codex can work through Patchbay, and if not, why.
+// The tray, the window, `status` and `doctor` all show its Status.
 package health
 
 import (
-	"errors"
-	"fmt"
+	"slices"
 	"time"
 
 	"patchbay/app/activity"
+	"patchbay/app/codexconfig"
 	"patchbay/app/product"
+	"patchbay/app/settings"
 	"patchbay/app/store"
 	"patchbay/app/usage"
 	"patchbay/proxy/record"
 )
 
-// Status is how the proxy is doing.
+// Condition is the one value that says whether Codex can work.
+type Condition string
+
+// The conditions. The first that applies is the one that holds.
+const (
+	Blocked            Condition = "blocked" // Codex cannot work, and the first problem says why.
+	Waiting            Condition = "waiting" // A request waits for a gateway's fault to pass.
+	UsingFallback      Condition = "fallback"
+	Attention          Condition = "attention" // Codex can work, but there is a problem.
+	Stopped            Condition = "stopped"   // A configured Codex starts the proxy when it needs it.
+	Working            Condition = "working"
+	CodexNotConfigured Condition = "codex_not_configured"
+	Ready              Condition = "ready"
+)
+
+// Status is how Patchbay is doing.
 type Status struct {
+	Condition Condition `json:"condition"`
+	Problems  []Problem `json:"problems"` // Those that block Codex come first.
+
 	Running bool   `json:"running"`
 	Version string `json:"version"`
 	PID     int    `json:"pid,omitzero"`
 	Address string `json:"address,omitzero"` // where it listens; empty if it does not
 	Active  string `json:"active,omitzero"`  // the active model's slug
 	activity.Summary
-	Today        Today     `json:"today"`
-	CaptureUntil time.Time `json:"capture_until,omitzero"` // zero once capture is off
-	Problems     []Problem `json:"problems"`
+	Today        Today              `json:"today"`
+	CaptureUntil time.Time          `json:"capture_until,omitzero"` // zero once capture is off
+	Codex        codexconfig.Status `json:"codex"`
 }
 
 // Today is the day's usage, as text that may say "unknown".
@@ -33,54 +53,6 @@ type Today struct {
 	Cost     string `json:"cost"`
 }
 
-// Problem is something that only the user can mend.
-type Problem struct {
-	Kind    ProblemKind `json:"kind"`
-	Gateway string      `json:"gateway,omitzero"`
-	Text    string      `json:"text"`
-}
-
-// ProblemKind sorts problems. Together with the gateway it tells one from another.
-type ProblemKind string
-
-// The kinds of problem.
-const (
-	ListenProblem   ProblemKind = "listen"
-	SettingsProblem ProblemKind = "settings"
-	KeyProblem      ProblemKind = "key"
-	QuotaProblem    ProblemKind = "quota"
-	StorageProblem  ProblemKind = "storage"
-	CodexProblem    ProblemKind = "codex" // its configuration could not be mended
-)
-
-// Report adds a problem, unless err is nil.
-func (s *Status) Report(kind ProblemKind, gateway string, err error) {
-	if err != nil {
-		s.Problems = append(s.Problems, Problem{kind, gateway, err.Error()})
-	}
-}
-
-// Of returns what the files and the traffic show.
-func Of(s *store.State, traffic activity.Summary, today usage.Totals) Status {
-	status := Status{Version: product.Version, Active: s.ActiveSlug(), Summary: traffic, Today: Today{today.Requests, today.TokensText(), today.CostText()}}
-	if time.Now().Before(s.Settings.CaptureUntil) {
-		status.CaptureUntil = s.Settings.CaptureUntil
-	}
-	if s.SettingsErr != nil {
-		status.Report(SettingsProblem, "", fmt.Errorf("%w (the last good settings stay in use)", s.SettingsErr))
-	}
-	status.Report(StorageProblem, "", s.DataErr)
-	for _, g := range s.Settings.Gateways {
-		switch health := s.Health(g.Name, traffic); health.Fault {
-		case record.BadKey:
-			status.Report(KeyProblem, g.Name, errors.New(health.Error))
-		case record.Quota:
-			status.Report(QuotaProblem, g.Name, errors.New(health.Error))
-		}
-	}
-	return status
-}
-
 // Live is the proxy's status and its latest requests, oldest first.
 type Live struct {
 	Status   Status          `json:"status"`
@@ -88,4 +60,67 @@ type Live struct {
 }
 
 // FollowPath is the route on which the proxy sends a Live after each change.
+// Its status is not yet concluded.
 const FollowPath = "/patchbay/follow"
+
+// Of returns what the files and the traffic show. The caller adds what it knows
+// of the proxy's process, and then calls Conclude.
+func Of(home settings.Home, state *store.State, traffic activity.Summary, today usage.Totals) Status {
+	status := Status{
+		Version: product.Version, Active: state.ActiveSlug(), Summary: traffic,
+		Today:    Today{today.Requests, today.TokensText(), today.CostText()},
+		Problems: slices.Concat(fileProblems(home, state), GatewayProblems(state, traffic)),
+	}
+	if time.Now().Before(state.Settings.CaptureUntil) {
+		status.CaptureUntil = state.Settings.CaptureUntil
+	}
+	return status
+}
+
+// Conclude reads Codex's configuration and sets the condition. It runs in the
+// process that shows the status, whose CODEX_HOME may not be the proxy's.
+func (s Status) Conclude(home settings.Home) Status {
+	var codexProblems []Problem
+	s.Codex, codexProblems = readCodex(home)
+	return s.withProblems(slices.Concat(s.Problems, codexProblems))
+}
+
+// WithGatewayProblems replaces the result of GatewayProblems with a newer one.
+func (s Status) WithGatewayProblems(newer []Problem) Status {
+	others := slices.DeleteFunc(slices.Clone(s.Problems), Problem.AboutGateways)
+	return s.withProblems(append(others, newer...))
+}
+
+func (s Status) withProblems(problems []Problem) Status {
+	var blocking, others []Problem
+	for _, problem := range problems {
+		if problem.Blocking {
+			blocking = append(blocking, problem)
+		} else {
+			others = append(others, problem)
+		}
+	}
+	s.Problems = append(blocking, others...)
+	s.Condition = s.condition()
+	return s
+}
+
+func (s Status) condition() Condition {
+	switch {
+	case len(s.Problems) > 0 && s.Problems[0].Blocking:
+		return Blocked
+	case len(s.Waiting) > 0:
+		return Waiting
+	case s.Fallback != nil:
+		return UsingFallback
+	case len(s.Problems) > 0:
+		return Attention
+	case !s.Running:
+		return Stopped
+	case s.Streams > 0:
+		return Working
+	case !s.Codex.Configured:
+		return CodexNotConfigured
+	}
+	return Ready
+}

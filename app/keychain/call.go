@@ -58,6 +58,6 @@ func (c *call) wait(ctx context.Context) (Item, error) {
 	case <-ctx.Done():
 		return Item{}, ctx.Err()
 	case <-time.After(c.limit - time.Since(c.started)):
-		return Item{}, fmt.Errorf("the keychain did not answer within %s; it may be locked, so unlock it and try again, %s", c.limit, useVariable)
+		return Item{}, unusable(fmt.Errorf("the keychain did not answer within %s; it may be locked, so unlock it and try again", c.limit))
 	}
 }

@@ -19,6 +19,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/zalando/go-keyring"
+
+	"patchbay/app/remedy"
 )
 
 const (
@@ -69,7 +71,8 @@ func (k *Keychain) Add(ctx context.Context, label string, item Item) (string, er
 	write := start(k.deadline, func() (Item, error) { return item, explain(keyring.Set(service, id, string(text))) })
 	if _, err := write.wait(ctx); err != nil {
 		go func() { // a prompt that is answered late must not leave a key behind
-			if <-write.done; write.err == nil {
+			<-write.done
+			if write.err == nil {
 				_ = k.Remove(context.Background(), id)
 			}
 		}()
@@ -146,7 +149,7 @@ func Probe(ctx context.Context) error {
 	return nil
 }
 
-const useVariable = "or keep the key in an environment variable, and name that under Key variable or with --key-env"
+func unusable(err error) error { return remedy.Remedy{Action: remedy.UseKeyVariable}.For(err) }
 
 func explain(err error) error {
 	switch {
@@ -155,9 +158,9 @@ func explain(err error) error {
 	case errors.Is(err, keyring.ErrNotFound):
 		return ErrMissing
 	case errors.Is(err, keyring.ErrSetDataTooBig):
-		return errors.New("the key is too long for this system's keychain; check what you pasted, " + useVariable)
+		return errors.New("the key is too long for this system's keychain; check what you pasted, or keep it in an environment variable")
 	case runtime.GOOS != "linux" || strings.Contains(err.Error(), "failed to unlock"):
-		return fmt.Errorf("the keychain is locked or refused access (%w); unlock it and try again, %s", err, useVariable)
+		return unusable(fmt.Errorf("the keychain is locked or refused access (%w); unlock it and try again", err))
 	}
-	return fmt.Errorf("no keychain is available (%w); start one such as GNOME Keyring, KWallet or KeePassXC, %s", err, useVariable)
+	return unusable(fmt.Errorf("no keychain is available (%w); start one such as GNOME Keyring, KWallet or KeePassXC", err))
 }

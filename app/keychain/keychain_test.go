@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/zalando/go-keyring"
+
+	"patchbay/app/remedy"
 )
 
 //go:embed testdata/item-v1.json
@@ -56,7 +58,7 @@ func TestOpenPromptMeetsDeadlineAndLateAnswerCounts(t *testing.T) {
 		k := reading(func() (string, error) { prompts++; time.Sleep(time.Minute); return version1, nil })
 		began := time.Now()
 		for range 3 {
-			if _, err := k.Get(t.Context(), "id"); err == nil || !strings.Contains(err.Error(), "--key-env") {
+			if _, err := k.Get(t.Context(), "id"); remedy.Of(err).Action != remedy.UseKeyVariable {
 				t.Errorf("got %v, want the way out", err)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"syscall"
 
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 )
 
@@ -33,7 +34,7 @@ func Listen(address string) (net.Listener, error) {
 	case ok:
 		cause = errno.Error()
 	}
-	return nil, fmt.Errorf("cannot listen on %s: %s; choose another in the window or with `patchbay set listen PORT`", address, cause)
+	return nil, remedy.Remedy{Action: remedy.ChangeAddress}.For(fmt.Errorf("cannot listen on %s: %s", address, cause))
 }
 
 // CheckAddress reports whether an address is free, or the running proxy's own.

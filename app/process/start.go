@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"patchbay/app/codexconfig"
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 )
 
@@ -45,7 +46,7 @@ func (p launcher) ensure(ctx context.Context) error {
 		err = p.start(ctx)
 	}
 	if errors.Is(err, ErrForeign) {
-		return fmt.Errorf("%w; stop it, or move Patchbay to a free port in the window or with `patchbay doctor --fix`", err)
+		return remedy.Remedy{Action: remedy.ChangeAddress}.For(err)
 	}
 	return err
 }

@@ -6,31 +6,33 @@ import (
 	"sync"
 
 	"patchbay/app/health"
+	"patchbay/app/remedy"
+	"patchbay/app/settings"
 )
 
 // task is a job of the Service that can fail without stopping it.
-type task int
+type task string
 
 const (
-	listen task = iota
-	watchFiles
-	updateCodex
-	publishAddress
-	writeLog
-	saveLessons
-	saveCaptures
+	listen         task = "listen"
+	watchFiles     task = "watch files"
+	updateCodex    task = "update Codex"
+	publishAddress task = "publish address"
+	writeLog       task = "write log"
+	saveLessons    task = "save lessons"
+	saveCaptures   task = "save captures"
 )
 
-func (t task) kind() health.ProblemKind {
+func (t task) problem(text string, home settings.Home, serving bool) health.Problem {
 	switch t {
 	case listen:
-		return health.ListenProblem
+		return health.CannotListen(text, serving)
 	case watchFiles:
-		return health.SettingsProblem
+		return health.Problem{Kind: health.SettingsProblem, Text: text, Remedy: remedy.Remedy{Action: remedy.RestartProxy}}
 	case updateCodex:
-		return health.CodexProblem
+		return health.Problem{Kind: health.CodexProblem, Text: text, Remedy: remedy.Remedy{Action: remedy.ConfigureCodex}}
 	}
-	return health.StorageProblem
+	return health.Problem{Kind: health.StorageProblem, Text: text, Remedy: remedy.Remedy{Action: remedy.CheckFolder, Subject: string(home)}}
 }
 
 // failures holds the error of each task that is failing. The zero value is
@@ -54,11 +56,11 @@ func (f *failures) set(t task, err error) (changed bool) {
 	return old != f.errors[t]
 }
 
-func (f *failures) problems() (problems []health.Problem) {
+func (f *failures) problems(home settings.Home, serving bool) (problems []health.Problem) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, failed := range slices.Sorted(maps.Keys(f.errors)) {
-		problems = append(problems, health.Problem{Kind: failed.kind(), Text: f.errors[failed]})
+		problems = append(problems, failed.problem(f.errors[failed], home, serving))
 	}
 	return problems
 }

@@ -103,7 +103,7 @@ func (s *Service) discover(ctx context.Context, g *settings.Gateway) record.Faul
 func (s *Service) findModel(ctx context.Context) (err error) {
 	if g := s.Current().Settings.ActiveGateway(); g != nil {
 		if _, err = editor.New(s.store).DiscoverGateway(ctx, g); err != nil {
-			err = fmt.Errorf("%w. You can name a model in the window or with `patchbay use %s`", err, g.Slug("MODEL"))
+			err = fmt.Errorf("%w. You can name a model with `patchbay use %s`", err, g.Slug("MODEL")) // Codex shows this.
 		}
 	}
 	s.reload()

@@ -40,7 +40,7 @@ func (s *Service) serveFollower(w http.ResponseWriter, r *http.Request) {
 	var news health.Live
 	for revision := uint64(0); ; time.Sleep(followPace) {
 		news.Requests, revision = s.board.Since(revision)
-		news.Status = s.Status()
+		news.Status = s.proxyStatus()
 		_ = control.SetWriteDeadline(time.Now().Add(followerWriteLimit))
 		if writeJSON(w, news) != nil || control.Flush() != nil {
 			return

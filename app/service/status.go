@@ -6,14 +6,16 @@ import (
 	"patchbay/app/health"
 )
 
-// Status returns how the proxy is doing. It touches no file.
-func (s *Service) Status() health.Status {
-	status := health.Of(s.Current(), s.board.Summary(), s.usage.Today())
+// Status returns how Patchbay is doing. Of the files it reads only the settings and Codex's.
+func (s *Service) Status() health.Status { return s.proxyStatus().Conclude(s.store.Home) }
+
+func (s *Service) proxyStatus() health.Status {
+	status := health.Of(s.store.Home, s.Current(), s.board.Summary(), s.usage.Today())
 	status.Running, status.PID = true, os.Getpid()
 	if info := s.published.Load(); info != nil {
 		status.Address = info.Address
 	}
-	status.Problems = append(status.Problems, s.failures.problems()...)
+	status.Problems = append(s.failures.problems(s.store.Home, status.Address != ""), status.Problems...)
 	return status
 }
 
@@ -24,7 +26,7 @@ func (s *Service) Changed() <-chan struct{} { return s.notifier.own }
 // report notes that a task has failed, or with a nil error that it works.
 func (s *Service) report(t task, err error) {
 	if s.reportWithoutLogging(t, err) && err != nil {
-		s.log.Warn("problem", "kind", t.kind(), "error", err)
+		s.log.Warn("problem", "task", t, "error", err)
 	}
 }
 

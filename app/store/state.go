@@ -137,8 +137,9 @@ func (s *State) FreeName(wanted string) string {
 func (s *State) Health(gateway string, traffic activity.Summary) activity.Health {
 	request, discovery := traffic.Health[gateway], s.Discoveries[gateway]
 	// A list of models proves less than a request: many gateways serve it to
-	// anyone, and some to no one. It can show only that an outage is over.
-	recovered := request.Fault == record.Outage && discovery.Fault == "" && discovery.At.After(request.At)
+	// anyone, and some to no one. It can show only that a gateway that could not be
+	// reached is back.
+	recovered := request.Fault == record.Outage && request.Status == 0 && discovery.Fault == "" && discovery.At.After(request.At)
 	switch {
 	case !request.At.IsZero() && !recovered:
 		return request

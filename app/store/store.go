@@ -37,14 +37,14 @@ func (st *Store) Watch(ctx context.Context, changed func(*State)) error {
 }
 
 // Changes signals each change to the settings, the models, the lessons, the login
-// item or Codex's configuration. The channel closes when ctx ends.
-func (st *Store) Changes(ctx context.Context) (<-chan struct{}, error) {
+// item, Codex's configuration or the extra files. The channel closes when ctx ends.
+func (st *Store) Changes(ctx context.Context, extra ...string) (<-chan struct{}, error) {
 	paths := []string{st.Home.File(), st.Home.TokenFile(), st.ModelsFile(), st.lessonFile().Path, st.Home.LoginChangeFile()}
 	if codex, err := codexsync.Config(st.Home); err == nil {
 		// Codex's folder may not exist yet; the restore record shows when it does.
 		paths = append(paths, codex.Path(), st.Home.Path("codex-restore.json"))
 	}
-	return watch.Files(ctx, paths...)
+	return watch.Files(ctx, append(paths, extra...)...)
 }
 
 // MoveGatewayData carries a gateway's models and lessons to its new name, or with none

@@ -5,38 +5,37 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
-	"unicode"
 
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/proxy/gateway"
 )
 
 // Owner is the part of the settings that has secrets: a gateway, or search.
 type Owner struct {
-	credential         *settings.Credential
-	headers            *[]string // names of the secret ones
-	label              string
-	origin             string // the only place to which they may go
-	SetKeyCommand      string // the command that stores a new key
-	setVariableCommand string // the command that lets a key variable go to origin, less its last word
+	credential *settings.Credential
+	headers    *[]string // names of the secret ones
+	label      string    // starts the name of the keychain item
+	gateway    string    // empty for search
+	origin     string    // the only place to which the secrets may go
 }
 
 // ForGateway returns the owner of a gateway's secrets.
 func ForGateway(g *settings.Gateway) Owner {
-	name := g.Name
-	if strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
-	}) {
-		name = "NAME" // the shell would not take it as it is
-	}
-	edit := "patchbay gateway edit " + name
-	return Owner{&g.Credential, &g.SecretHeaders, g.Name, gateway.Origin(g.URL), edit + " --key-stdin", edit + " --key-env"}
+	return Owner{credential: &g.Credential, headers: &g.SecretHeaders, label: g.Name, gateway: g.Name, origin: gateway.Origin(g.URL)}
 }
 
 // ForSearch returns the owner of the search key.
 func ForSearch(s *settings.Search) Owner {
-	return Owner{&s.Credential, new([]string), "search", s.Origin(), "patchbay set search.key", "patchbay set search.key_env"}
+	return Owner{credential: &s.Credential, headers: new([]string), label: "search", origin: s.Origin()}
+}
+
+// needsKey attaches to err the remedy of giving the owner a key.
+func (o Owner) needsKey(err error) error {
+	if o.gateway == "" {
+		return remedy.Remedy{Action: remedy.SetSearchKey}.For(err)
+	}
+	return remedy.Remedy{Action: remedy.SetKey, Gateway: o.gateway}.For(err)
 }
 
 func (o Owner) inKeychain() bool { return o.credential.KeyStored || len(*o.headers) > 0 }
@@ -46,7 +45,8 @@ func (o Owner) CheckVariable() error {
 	if o.credential.KeyEnv == "" || o.credential.KeyEnvFor == o.origin {
 		return nil
 	}
-	return fmt.Errorf("the key in %s was given for %s and is not sent to %s; if it is good there too, name the variable again in the window or with `%s %[1]s`", o.credential.KeyEnv, o.credential.KeyEnvFor, o.origin, o.setVariableCommand)
+	err := fmt.Errorf("the key in %s was given for %s and is not sent to %s until the variable is named again", o.credential.KeyEnv, o.credential.KeyEnvFor, o.origin)
+	return remedy.Remedy{Action: remedy.NameKeyVariable, Gateway: o.gateway, Subject: o.credential.KeyEnv}.For(err)
 }
 
 // KeyFromEnvironment reads the key from the owner's variable.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"patchbay/app/keychain"
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/proxy/gateway"
 )
@@ -52,19 +53,21 @@ func (v *Vault) Stored(ctx context.Context, o Owner) (Secrets, error) {
 	}
 	switch {
 	case errors.Is(err, keychain.ErrMissing):
-		return Secrets{}, fmt.Errorf("%w; give it again in the window or with `%s`", err, o.SetKeyCommand)
+		return Secrets{}, o.needsKey(err)
 	case err != nil:
 		return Secrets{}, err
 	case item.Origin != o.origin:
-		return Secrets{}, fmt.Errorf("the stored key was saved for %s and is not sent to %s; give the key for the new address in the window or with `%s`", item.Origin, o.origin, o.SetKeyCommand)
+		return Secrets{}, o.needsKey(fmt.Errorf("the stored key was saved for %s and is not sent to %s", item.Origin, o.origin))
 	}
 	secrets := Secrets{Headers: map[string]string{}}
 	if o.credential.KeyStored {
 		secrets.Key = item.Key
 	}
 	for _, name := range *o.headers {
-		if secrets.Headers[name] = item.Headers[name]; item.Headers[name] == "" {
-			return Secrets{}, fmt.Errorf("the secret header %s has no stored value; give it in the window or with --secret-header", name)
+		secrets.Headers[name] = item.Headers[name]
+		if item.Headers[name] == "" {
+			err := fmt.Errorf("the secret header %s has no stored value", name)
+			return Secrets{}, remedy.Remedy{Action: remedy.SetSecretHeader, Gateway: o.gateway, Subject: name}.For(err)
 		}
 	}
 	return secrets, nil

@@ -20,7 +20,7 @@ func (t *tray) act(failure, success string, change func() (editor.Notes, error))
 		}
 		if notes, err := change(); err != nil {
 			t.notify(failure, err.Error())
-		} else if note := strings.Join(notes, " "); note != "" {
+		} else if note := strings.Join(notes.Strings(), " "); note != "" {
 			t.notify(success, note)
 		}
 	}()
@@ -39,7 +39,7 @@ func (t *tray) configureCodex() {
 			return nil, err
 		}
 		result, err := codex.Configure()
-		return result.Notes, err
+		return editor.NotesOf(result.Notes...), err
 	})
 }
 

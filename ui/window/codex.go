@@ -8,6 +8,7 @@ import (
 
 	"patchbay/app"
 	"patchbay/app/codexconfig"
+	"patchbay/app/editor"
 	"patchbay/ui/window/kit"
 )
 
@@ -25,7 +26,7 @@ func (w *window) codexChange(operation func(codexconfig.Config) (app.Notes, erro
 func (w *window) configureCodex() {
 	w.act("Codex now uses Patchbay", w.codexChange(func(c codexconfig.Config) (app.Notes, error) {
 		result, err := c.Configure()
-		return result.Notes, err
+		return editor.NotesOf(result.Notes...), err
 	}))
 }
 

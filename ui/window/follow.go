@@ -4,6 +4,7 @@ import (
 	"patchbay/app"
 	"patchbay/app/autostart"
 	"patchbay/app/codexconfig"
+	"patchbay/app/editor"
 )
 
 // files is what the window shows of the disk.
@@ -18,7 +19,7 @@ type files struct {
 func (w *window) keepUp(watch func() error) {
 	w.workers.Go(func() {
 		if err := watch(); err != nil {
-			w.onUI(func() { w.tell(app.Notes{err.Error()}) })
+			w.onUI(func() { w.tell(editor.NotesOf(err.Error())) })
 		}
 	})
 }

@@ -112,7 +112,7 @@ func (w *window) update() {
 // tell shows an operation's notes until they are dismissed or the page changes.
 func (w *window) tell(notes app.Notes) {
 	if len(notes) > 0 {
-		w.notes.Set(footBanner(kit.Banner(kit.Info, kit.AccentInk, sentence(strings.Join(notes, "\n")), kit.Link("OK", func() { w.notes.Set(nil) }))))
+		w.notes.Set(footBanner(kit.Banner(kit.Info, kit.AccentInk, sentence(strings.Join(notes.Strings(), "\n")), kit.Link("OK", func() { w.notes.Set(nil) }))))
 	}
 }
 

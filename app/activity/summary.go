@@ -1,0 +1,116 @@
+package activity
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"patchbay/proxy/record"
+)
+
+// keptThreads is how many threads a Summary lists.
+const keptThreads = 8
+
+// Summary is the state of all traffic.
+type Summary struct {
+	Streams  int               `json:"streams"`           // requests in progress
+	Fallback *Fallback         `json:"fallback,omitzero"` // set while the latest turn went to one
+	Waiting  []record.Wait     `json:"waiting,omitempty"` // one for each gateway that requests wait for
+	Threads  []Thread          `json:"threads,omitempty"` // the latest first
+	Health   map[string]Health `json:"health,omitempty"`  // by gateway; absent until one is used
+}
+
+// Health is the outcome of the latest attempt that says something about a gateway.
+type Health struct {
+	Fault  record.Fault `json:"fault,omitzero"` // empty if it works
+	Error  string       `json:"error,omitzero"`
+	Status int          `json:"status,omitzero"` // of the failed attempt; zero if no reply came
+	At     time.Time    `json:"at"`
+}
+
+// Fallback is a model that serves in place of another. Both are slugs.
+type Fallback struct {
+	Serving string `json:"serving"`
+	For     string `json:"for"`
+}
+
+// Thread says which model served the latest turn of a Codex thread.
+type Thread struct {
+	ID          string    `json:"id"`
+	Project     string    `json:"project,omitzero"`
+	Model       string    `json:"model"`     // a slug
+	Requested   string    `json:"requested"` // the slug that Codex named
+	FallbackFor string    `json:"fallback_for,omitzero"`
+	At          time.Time `json:"at"`
+}
+
+// tracker draws conclusions from the states of requests.
+type tracker struct {
+	health   map[string]Health
+	fallback *Fallback
+	threads  []Thread
+}
+
+// observe takes a request's new state, and the one before it if there was one.
+func (t *tracker) observe(before, now record.Record) {
+	attempts := EndedAttempts(now)
+	for _, attempt := range attempts[min(len(EndedAttempts(before)), len(attempts)):] {
+		t.trackHealth(attempt)
+	}
+	answering := now.State == record.Running && now.FirstToken > 0 && before.FirstToken == 0
+	if answering {
+		t.health[now.Gateway] = Health{At: now.Start.Add(now.FirstToken)}
+	}
+	if answering || now.State == record.Completed {
+		t.trackFallback(now)
+		t.trackThread(now)
+	}
+}
+
+// trackHealth ignores faults of one request, which say nothing about the next.
+func (t *tracker) trackHealth(a record.Attempt) {
+	end := a.Start.Add(a.Duration)
+	switch {
+	case a.State == record.Completed || a.State == record.Incomplete:
+		t.health[a.Gateway] = Health{At: end}
+	case slices.Contains([]record.Fault{record.BadKey, record.Quota, record.RateLimit, record.Outage}, a.Fault):
+		t.health[a.Gateway] = Health{Fault: a.Fault, Error: a.Gateway + ": " + a.Error, Status: a.Status, At: end}
+	}
+}
+
+func (t *tracker) trackFallback(served record.Record) {
+	switch {
+	case served.FallbackFor != "":
+		t.fallback = &Fallback{Serving: Model(served), For: served.FallbackFor}
+	case served.Kind == record.Turn:
+		t.fallback = nil
+	}
+}
+
+func (t *tracker) trackThread(r record.Record) {
+	if r.Thread == "" || r.Kind != record.Turn {
+		return
+	}
+	others := slices.DeleteFunc(t.threads, func(thread Thread) bool { return thread.ID == r.Thread })
+	latest := Thread{ID: r.Thread, Project: r.Project, Model: Model(r), Requested: r.Requested, FallbackFor: r.FallbackFor, At: r.Start}
+	t.threads = slices.Insert(others[:min(len(others), keptThreads-1)], 0, latest)
+}
+
+// waitsOf returns one wait for each gateway, the one that ends first.
+func waitsOf(running map[uint64]record.Record) (waits []record.Wait) {
+	for _, r := range running {
+		if r.Waiting != nil {
+			waits = append(waits, *r.Waiting)
+		}
+	}
+	slices.SortFunc(waits, func(x, y record.Wait) int { return cmp.Or(cmp.Compare(x.Gateway, y.Gateway), x.Until.Compare(y.Until)) })
+	return slices.CompactFunc(waits, func(x, y record.Wait) bool { return x.Gateway == y.Gateway })
+}
+
+// EndedAttempts returns a request's attempts, less one that is still running.
+func EndedAttempts(r record.Record) []record.Attempt {
+	if n := len(r.Attempts); n > 0 && r.Attempts[n-1].State == record.Running {
+		return r.Attempts[:n-1]
+	}
+	return r.Attempts
+}

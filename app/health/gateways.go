@@ -1,0 +1,68 @@
+package health
+
+import (
+	"slices"
+
+	"patchbay/app/activity"
+	"patchbay/app/remedy"
+	"patchbay/app/store"
+	"patchbay/proxy/record"
+)
+
+// GatewayProblems returns what is wrong with the gateways, as far as the latest
+// requests and lists of models show. It asks no gateway.
+func GatewayProblems(state *store.State, traffic activity.Summary) (problems []Problem) {
+	active := state.Settings.ActiveGateway()
+	switch {
+	case len(state.Settings.Gateways) == 0 && state.SettingsErr != nil:
+		return nil // The gateways may be in the part of the file that cannot be read.
+	case len(state.Settings.Gateways) == 0:
+		return []Problem{{Kind: NoGatewayProblem, Text: "There is no gateway yet", Blocking: true, Remedy: remedy.Remedy{Action: remedy.AddGateway}}}
+	case active == nil:
+		problems = []Problem{{Kind: NoActiveGatewayProblem, Text: "No gateway is active", Blocking: true, Remedy: remedy.Remedy{Action: remedy.ChooseGateway}}}
+	}
+	for _, g := range state.Settings.Gateways {
+		problem, failing := FaultProblem(g.Name, state.Health(g.Name, traffic))
+		awaited := slices.ContainsFunc(traffic.Waiting, func(w record.Wait) bool { return w.Gateway == g.Name })
+		passing := problem.Kind == OutageProblem || problem.Kind == RateLimitProblem
+		switch {
+		case failing && g == active:
+			// While a request waits, or a fallback answers, the task goes on.
+			problem.Blocking = !awaited && traffic.Fallback == nil && problem.Kind != RateLimitProblem
+			problems = slices.Insert(problems, 0, problem)
+		case failing && (awaited || !passing):
+			// A local server that is not in use is often switched off, which is no problem.
+			problems = append(problems, problem)
+		case g == active && state.Catalog.Active() == nil:
+			problems = append(problems, Problem{
+				Kind: NoModelProblem, Gateway: g.Name, Text: g.Name + " has not listed a model", Blocking: true,
+				Remedy: remedy.Remedy{Action: remedy.AddModel, Gateway: g.Name},
+			})
+		}
+	}
+	return problems
+}
+
+// FaultProblem turns a gateway's latest fault into a problem, unless that fault
+// says nothing about its next request.
+func FaultProblem(gateway string, latest activity.Health) (problem Problem, failing bool) {
+	problem = Problem{Gateway: gateway, Text: latest.Error, Remedy: remedy.Remedy{Gateway: gateway}}
+	switch latest.Fault {
+	case record.BadKey:
+		problem.Kind, problem.Remedy.Action = KeyProblem, remedy.SetKey
+	case record.Quota:
+		problem.Kind, problem.Remedy.Action = QuotaProblem, remedy.SwitchGateway
+	case record.RateLimit:
+		problem.Kind, problem.Remedy.Action = RateLimitProblem, remedy.Wait
+	case record.Outage:
+		problem.Kind, problem.Remedy.Action = OutageProblem, remedy.CheckGateway
+	default:
+		return Problem{}, false
+	}
+	return problem, true
+}
+
+// AboutGateways reports whether the problem is one that GatewayProblems finds.
+func (p Problem) AboutGateways() bool {
+	return p.Gateway != "" || p.Kind == NoGatewayProblem || p.Kind == NoActiveGatewayProblem
+}
