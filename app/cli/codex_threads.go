@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -48,13 +49,9 @@ func (e *env) listThreads(cmd *cobra.Command, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	heading := []string{"ID", "UPDATED", "PROVIDER", "BROUGHT", "TITLE"}
+	heading := []string{"ID", "UPDATED", "PROVIDER", "COPY ON PATCHBAY", "TITLE"}
 	err = printList(cmd, asJSON, threads, "Codex has no threads on other providers.", heading, func(t codexserver.Thread) []string {
-		brought := "yes"
-		if t.Copy == "" {
-			brought = "no"
-		}
-		return []string{t.ID, t.Updated.Format(time.DateOnly), t.Provider, brought, shorten(t.Title, 60)}
+		return []string{t.ID, t.Updated.Format(time.DateOnly), t.Provider, cmp.Or(t.Copy, "-"), shorten(t.Title, 60)}
 	})
 	if !asJSON && slices.ContainsFunc(threads, func(t codexserver.Thread) bool { return t.Copy == "" }) {
 		remark(cmd, "`patchbay codex threads --bring` copies them to Patchbay.")

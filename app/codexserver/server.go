@@ -38,6 +38,7 @@ type Server struct {
 	// Version is Codex's release, such as 0.177.4.
 	Version string
 
+	home   string // Codex's own folder
 	cmd    *exec.Cmd
 	stop   context.CancelFunc
 	input  io.Writer
@@ -91,10 +92,12 @@ func (s *Server) launch(ctx context.Context) error {
 func (s *Server) initialize() error {
 	var answer struct {
 		UserAgent string `json:"userAgent"` // CLIENT/CODEX-VERSION (SYSTEM) ...
+		Home      string `json:"codexHome"`
 	}
 	// Codex reports where a workspace is served only to clients of its experimental API.
 	params := jsontext.Value(`{"clientInfo":{"name":"patchbay","version":"1"},"capabilities":{"experimentalApi":true}}`)
 	err := s.call("initialize", params, &answer)
+	s.home = answer.Home
 	_, version, _ := strings.Cut(answer.UserAgent, "/")
 	s.Version, _, _ = strings.Cut(version, " ")
 	return err

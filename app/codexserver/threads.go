@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -33,7 +36,12 @@ type storedThread struct {
 	Folder     string `json:"cwd"`
 	Updated    int64  `json:"updatedAt"`
 	ForkedFrom string `json:"forkedFromId"`
+	AttachedTo string `json:"attachedToThreadId"`
+	Source     any    `json:"source"` // a word, or an object for a thread that Codex began by itself
 }
+
+// userSources are the ways in which a person begins a thread.
+func userSources() []string { return []string{"cli", "vscode", "exec", "appServer"} }
 
 type threadAnswer struct {
 	Thread storedThread `json:"thread"`
@@ -51,9 +59,14 @@ func (p Program) OtherThreads(ctx context.Context) ([]Thread, error) {
 	if err != nil {
 		return nil, err
 	}
+	unlisted, err := s.readUnlisted(current)
+	if err != nil {
+		return nil, err
+	}
+	current = append(current, unlisted...)
 	var threads []Thread
 	for _, t := range current {
-		if t.Provider != codexconfig.ID {
+		if t.Provider != codexconfig.ID && t.Name+t.Preview != "" {
 			title := fmt.Sprintf("%.200s", strings.Join(strings.Fields(cmp.Or(t.Name, t.Preview)), " "))
 			threads = append(threads, Thread{ID: t.ID, Title: title, Provider: t.Provider, Folder: t.Folder, Updated: time.Unix(t.Updated, 0), name: t.Name})
 		}
@@ -79,9 +92,12 @@ func (s *Server) list(archived bool) (threads []storedThread, err error) {
 		Providers []string `json:"modelProviders"` // empty means all
 		Sources   []string `json:"sourceKinds"`
 		Archived  bool     `json:"archived"`
+		SortKey   string   `json:"sortKey"`
 		Limit     int      `json:"limit"`
 		Cursor    string   `json:"cursor,omitzero"`
-	}{Sources: []string{"cli", "vscode", "exec", "appServer"}, Archived: archived, Limit: 100}
+	}{Sources: userSources(), Archived: archived, Limit: 100}
+	// In any other order, Codex 0.150 skips threads of the same moment at the end of a page.
+	params.SortKey = "recency_at"
 	for {
 		var page struct {
 			Data []storedThread `json:"data"`
@@ -98,6 +114,41 @@ func (s *Server) list(archived bool) (threads []storedThread, err error) {
 	}
 }
 
+// readUnlisted asks for the threads that have a file but are not in Codex's list. It
+// misses some that were copied from another computer, and in 0.150 forks with no turn yet.
+func (s *Server) readUnlisted(listed []storedThread) (threads []storedThread, err error) {
+	seen := map[string]bool{}
+	for _, t := range listed {
+		seen[t.ID] = true
+	}
+	idInName := regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	files, _ := fs.Glob(os.DirFS(s.home), "sessions/*/*/*/rollout-*")
+	for _, file := range files {
+		id := idInName.FindString(file)
+		if id == "" || seen[id] {
+			continue
+		}
+		seen[id] = true
+		t, err := s.read(id)
+		if err != nil {
+			return nil, err
+		}
+		if source, _ := t.Source.(string); slices.Contains(userSources(), source) && t.AttachedTo == "" {
+			threads = append(threads, t)
+		}
+	}
+	return threads, nil
+}
+
+// read returns the zero value for a thread that Codex cannot read.
+func (s *Server) read(id string) (storedThread, error) {
+	var answer threadAnswer
+	if err := s.call("thread/read", threadID{id}, &answer); err != nil && !isRefusal(err) {
+		return storedThread{}, err
+	}
+	return answer.Thread, nil
+}
+
 type threadID struct {
 	ID string `json:"threadId"`
 }
@@ -111,11 +162,11 @@ func (s *Server) copies(threads []storedThread) (map[string]string, error) {
 			continue
 		}
 		// The list leaves out where a thread was forked from.
-		var read threadAnswer
-		if err := s.call("thread/read", threadID{t.ID}, &read); err != nil && !isRefusal(err) {
+		read, err := s.read(t.ID)
+		if err != nil {
 			return nil, err
 		}
-		copies[read.Thread.ForkedFrom] = t.ID
+		copies[read.ForkedFrom] = t.ID
 	}
 	return copies, nil
 }
