@@ -60,4 +60,6 @@ write_notices() {
 			cat "$licence"
 		done <<<"$licences"
 	done
+	printf '\n\n======== Model data ========\n\n'
+	cat proxy/catalog/data/LICENSE
 }

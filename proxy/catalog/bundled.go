@@ -6,33 +6,34 @@ import (
 	"strings"
 	"sync"
 
-	"charm.land/catwalk/pkg/catwalk"
-	"charm.land/catwalk/pkg/embedded"
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"patchbay/proxy/profile"
 )
 
-// bundle is Catwalk's model data. Decoding it takes milliseconds and megabytes,
-// so it is loaded for one job and then dropped.
+// priceDateKey holds the day on which bundled prices were true. It is not a field.
+const priceDateKey = "price_date"
+
+// bundle is the public model data, indexed. Decoding it takes milliseconds and
+// a megabyte, so it is loaded for one job and then dropped.
 type bundle struct {
-	providers map[string][]catwalk.Model
-	byOwnID   map[[2]string]catwalk.Model // by provider and id, with and without its date
-	byBareID  map[string]catwalk.Model
+	providers modelsByProvider
+	byOwnID   map[[2]string]publicModel // by provider and id, with and without its date
+	byBareID  map[string]publicModel
 }
 
-func loadBundle() *bundle {
-	b := &bundle{providers: map[string][]catwalk.Model{}, byOwnID: map[[2]string]catwalk.Model{}, byBareID: map[string]catwalk.Model{}}
-	for _, provider := range embedded.GetAll() {
-		b.providers[string(provider.ID)] = provider.Models
-		for _, model := range provider.Models {
-			if alias := [2]string{string(provider.ID), withoutDate(model.ID)}; b.byOwnID[alias].ID == "" {
+// loadBundle takes the data that the user has fetched, or nil.
+func loadBundle(fetched *PublicData) *bundle {
+	b := &bundle{providers: currentModels(fetched), byOwnID: map[[2]string]publicModel{}, byBareID: map[string]publicModel{}}
+	for provider, models := range b.providers {
+		for _, model := range models {
+			if alias := [2]string{provider, withoutDate(model.ID)}; b.byOwnID[alias].ID == "" {
 				b.byOwnID[alias] = model
 			}
-			b.byOwnID[[2]string{string(provider.ID), model.ID}] = model
+			b.byOwnID[[2]string{provider, model.ID}] = model
 		}
 	}
-	// Makers describe their own models best.
+	// The makers come first, because they describe their own models best.
 	for _, id := range []string{"anthropic", "openai", "gemini", "deepseek", "moonshot", "kimi-coding", "zai", "xai", "openrouter", "alibaba-singapore", "minimax", "fireworks", "opencode-zen", "vercel"} {
 		for _, model := range b.providers[id] {
 			if bareID := profile.BareID(model.ID); b.byBareID[bareID].ID == "" {
@@ -51,17 +52,18 @@ func (b *bundle) values(preset *profile.Preset, id string) map[string]string {
 	if model.ID == "" {
 		return nil
 	}
-	values := map[string]string{modalitiesField: "text", levelsField: strings.Join(model.ReasoningLevels, ",")}
+	values := map[string]string{modalitiesField: "text", levelsField: strings.Join(model.Levels, ",")}
 	// The bundle leaves the flag out for some providers, so any report of vision counts.
-	if model.SupportsImages || !model.CanReason && b.byBareID[profile.BareID(id)].SupportsImages {
+	if model.SeesImages || !model.CanReason && b.byBareID[profile.BareID(id)].SeesImages {
 		values[modalitiesField] = "text,image"
 	}
-	if model.DefaultReasoningEffort != "" {
-		values[defaultLevelField] = model.DefaultReasoningEffort
+	// The dearest levels are for the user to choose.
+	if model.DefaultLevel != "" && model.DefaultLevel != "xhigh" && model.DefaultLevel != "max" {
+		values[defaultLevelField] = model.DefaultLevel
 	}
 	if preset == nil || !preset.Local {
-		values[windowField] = strconv.FormatInt(model.ContextWindow, 10)
-		values[maxOutputField] = strconv.FormatInt(model.DefaultMaxTokens, 10)
+		values[windowField] = strconv.Itoa(model.Window)
+		values[maxOutputField] = strconv.Itoa(model.MaxOutput)
 	}
 	if ownProvider && !preset.FlatRate {
 		addPrices(values, model)
@@ -69,7 +71,7 @@ func (b *bundle) values(preset *profile.Preset, id string) map[string]string {
 	return values
 }
 
-func (b *bundle) find(preset *profile.Preset, id string) (model catwalk.Model, ownProvider bool) {
+func (b *bundle) find(preset *profile.Preset, id string) (model publicModel, ownProvider bool) {
 	if preset != nil {
 		for _, name := range []string{id, withoutDate(id)} {
 			if model, ok := b.byOwnID[[2]string{preset.Bundled, name}]; ok {
@@ -85,16 +87,16 @@ var dateSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // withoutDate turns claude-opus-4-5-20251101 or gpt-5-2025-08-07 into its alias.
 func withoutDate(id string) string { return strings.TrimSuffix(id, dateSuffix().FindString(id)) }
 
-func addPrices(values map[string]string, model catwalk.Model) {
-	in, out := model.CostPer1MIn, model.CostPer1MOut
+func addPrices(values map[string]string, model publicModel) {
+	in, out := model.Input, model.Output
 	// The bundle writes an unknown price as zero.
 	if in == 0 && out == 0 && !strings.HasSuffix(model.ID, "free") {
 		return
 	}
-	values[inputPriceField], values[outputPriceField] = formatPrice(in), formatPrice(out)
+	values[inputPriceField], values[outputPriceField], values[priceDateKey] = formatPrice(in), formatPrice(out), model.priceDate
 	// Its two cache prices change places from provider to provider. A read is
 	// cheaper than input, and a write is a little dearer.
-	for _, price := range []float64{max(model.CostPer1MInCached, model.CostPer1MOutCached), min(model.CostPer1MInCached, model.CostPer1MOutCached)} {
+	for _, price := range []float64{max(model.InputCached, model.OutputCached), min(model.InputCached, model.OutputCached)} {
 		switch {
 		case price > 0 && price < in:
 			values[cachedPriceField] = formatPrice(price)
@@ -104,24 +106,45 @@ func addPrices(values map[string]string, model catwalk.Model) {
 	}
 }
 
-type bundleKey struct {
-	preset *profile.Preset
-	id     string
+// FetchedData leads to the public data that the user has fetched. The zero value means that there is none.
+type FetchedData struct {
+	Stamp string             // changes whenever the data does
+	Load  func() *PublicData // is called only when the data is needed, and may return nil
 }
 
-// unlistedValues remembers the bundle's answers for models that no listing
-// covers, so that a change of settings or a request does not load it again.
-var unlistedValues = sync.OnceValue(func() *lru.Cache[bundleKey, map[string]string] {
-	cache, _ := lru.New[bundleKey, map[string]string](512)
+func (f FetchedData) bundle() *bundle {
+	if f.Load == nil {
+		return loadBundle(nil)
+	}
+	return loadBundle(f.Load())
+}
+
+// bundleLookup describes the models that no listing covers. It loads the bundle at most once.
+type bundleLookup struct {
+	stamp string
+	load  func() *bundle
+}
+
+func (f FetchedData) lookup() bundleLookup { return bundleLookup{f.Stamp, sync.OnceValue(f.bundle)} }
+
+type bundleKey struct {
+	preset    *profile.Preset
+	id, stamp string
+}
+
+// lookedUp remembers the answers of every bundleLookup, so that a change of
+// settings or a request does not load the bundle again.
+var lookedUp = sync.OnceValue(func() *lru.Cache[bundleKey, map[string]string] {
+	cache, _ := lru.New[bundleKey, map[string]string](512) // It fails only for a size below 1.
 	return cache
 })
 
-func describeUnlisted(preset *profile.Preset, id string, load func() *bundle) Listed {
-	key := bundleKey{preset, id}
-	values, ok := unlistedValues().Get(key)
+func (l bundleLookup) values(preset *profile.Preset, id string) map[string]string {
+	key := bundleKey{preset, id, l.stamp}
+	values, ok := lookedUp().Get(key)
 	if !ok {
-		values = load().values(preset, id)
-		unlistedValues().Add(key, values)
+		values = l.load().values(preset, id)
+		lookedUp().Add(key, values)
 	}
-	return Listed{ID: id, Bundled: values}
+	return values
 }

@@ -40,6 +40,7 @@ type Input struct {
 	AutoReviewModel string   // slug; empty leaves reviews with each thread's own model
 	VisionModel     string   // slug; if set, Codex may attach images for every model
 	ShowCodexModels bool     // list Codex's bundled models in the picker
+	Fetched         FetchedData
 }
 
 // Source is one gateway and what is known about its models.
@@ -50,7 +51,7 @@ type Source struct {
 }
 
 func (s *Source) isLocal() bool {
-	return s.Gateway.Preset != nil && s.Gateway.Preset.Local || s.Listing != nil && s.Listing.Server != ""
+	return s.Gateway.Preset != nil && s.Gateway.Preset.Local || s.Listing.ServerPreset() != nil
 }
 
 // Catalog is an immutable set of models. It is safe for concurrent use.
@@ -68,16 +69,16 @@ func Build(input Input) *Catalog {
 	c := &Catalog{input: input, bySlug: map[string]*Model{}}
 	c.document = sync.OnceValue(c.writeDocument)
 	activeGateway, activeID, _ := strings.Cut(input.Active, "/")
-	load := sync.OnceValue(loadBundle)
+	bundled := input.Fetched.lookup()
 	for i := range input.Sources {
 		s := &input.Sources[i]
 		if s.Listing != nil && s.Listing.URL != s.Gateway.URL {
 			s.Listing = nil // it describes another server
 		}
 		first := len(c.models)
-		c.addListed(s)
+		c.addListed(s, bundled)
 		for _, id := range c.idsInUse(s) {
-			c.addByHand(s, id, load)
+			c.addByHand(s, id, bundled)
 		}
 		if s.Gateway.Name == activeGateway {
 			c.activate(c.models[first:], activeID)
@@ -86,11 +87,11 @@ func Build(input Input) *Catalog {
 	return c
 }
 
-func (c *Catalog) add(s *Source, listed Listed, shown bool) *Model {
+func (c *Catalog) add(s *Source, listed Listed, shown bool, bundled bundleLookup) *Model {
 	if c.bySlug[s.Gateway.Name+"/"+listed.ID] != nil || CheckID(listed.ID) != nil {
 		return nil
 	}
-	m := s.newModel(listed)
+	m := s.newModel(listed, bundled)
 	if shown && m.origin(visibilityField) == FromDefault {
 		m.Visibility = "list"
 	}
@@ -98,7 +99,7 @@ func (c *Catalog) add(s *Source, listed Listed, shown bool) *Model {
 	return m
 }
 
-func (c *Catalog) addListed(s *Source) {
+func (c *Catalog) addListed(s *Source, bundled bundleLookup) {
 	if s.Listing == nil {
 		return
 	}
@@ -106,15 +107,15 @@ func (c *Catalog) addListed(s *Source) {
 	listed := s.Listing.Models
 	few := len(listed) > showAllUpTo && !listed[showAllUpTo].NotForChat
 	for i, entry := range listed {
-		if m := c.add(s, entry, !entry.NotForChat && (!few || i < bestFew)); m != nil {
+		if m := c.add(s, entry, !entry.NotForChat && (!few || i < bestFew), bundled); m != nil {
 			m.Listed = true
 		}
 	}
 }
 
-func (c *Catalog) addByHand(s *Source, id string, load func() *bundle) {
+func (c *Catalog) addByHand(s *Source, id string, bundled bundleLookup) {
 	if c.bySlug[s.Gateway.Name+"/"+id] == nil {
-		c.add(s, describeUnlisted(s.Gateway.Preset, id, load), true)
+		c.add(s, Listed{ID: id, Bundled: bundled.values(s.Gateway.Preset, id)}, true, bundled)
 	}
 }
 
@@ -203,7 +204,8 @@ func (c *Catalog) resolveUnlisted(slug string) (*Model, error) {
 		if err := CheckID(id); err != nil {
 			return nil, fmt.Errorf("unknown model %.100q: %w", slug, err)
 		}
-		return s.newModel(describeUnlisted(s.Gateway.Preset, id, loadBundle)), nil
+		bundled := c.input.Fetched.lookup()
+		return s.newModel(Listed{ID: id, Bundled: bundled.values(s.Gateway.Preset, id)}, bundled), nil
 	case hasGateway:
 		return nil, fmt.Errorf("unknown gateway %.100q in model %.100q; %s", name, slug, c.hint(slug))
 	}

@@ -2,12 +2,8 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -43,7 +39,7 @@ func Discover(ctx context.Context, g *gateway.Gateway) (*Listing, error) {
 	defer cancel()
 	listing, err := list(ctx, g)
 	if err == nil {
-		listing.complete(g.Preset, loadBundle())
+		listing.complete(g.Preset, loadBundle(nil))
 		return listing, nil
 	}
 	if err.Fault == record.Refused {
@@ -59,11 +55,14 @@ func Discover(ctx context.Context, g *gateway.Gateway) (*Listing, error) {
 }
 
 func list(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryError) {
-	entries, err := fetchPages(ctx, g)
+	entries, overMessages, err := fetchEntries(ctx, g)
+	if err == nil && isAzureCatalogue(g, entries) {
+		entries, err = azureDeployments(ctx, g, entries)
+	}
 	if err != nil {
 		return nil, err
 	}
-	listing := &Listing{URL: g.URL, Server: serverOf(g.Preset, entries)}
+	listing := &Listing{URL: g.URL, Server: serverOf(g.Preset, entries), MessagesList: overMessages}
 	seen := map[string]bool{}
 	for _, entry := range entries {
 		if listed := entry.listed(); !seen[listed.ID] && CheckID(listed.ID) == nil {
@@ -71,11 +70,30 @@ func list(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryError) {
 			listing.Models = append(listing.Models, listed)
 		}
 	}
-	askServer(ctx, g, listing)
+	askServer(ctx, g, entries, listing)
 	if g.Preset != nil && g.Preset.PublicList {
 		return listing, checkKey(ctx, g, listing)
 	}
 	return listing, nil
+}
+
+// fetchEntries asks again in Anthropic's way if the protocol is open, because a
+// server that speaks only Messages wants its own key header and its own path.
+func fetchEntries(ctx context.Context, g *gateway.Gateway) (entries []entry, overMessages bool, err *DiscoveryError) {
+	entries, err = fetchPages(ctx, g)
+	if listWire(g) != profile.Auto {
+		return entries, false, err
+	}
+	if err == nil || err.Fault != record.BadKey && err.Fault != record.Refused {
+		// OpenAI's form has "object" where Anthropic's has "type", and some relays give both.
+		return entries, len(entries) > 0 && entries[0].text("type") == "model" && entries[0].text("object") == "", err
+	}
+	messages := *g
+	messages.Wire = profile.Anthropic
+	if entries, again := fetchPages(ctx, &messages); again == nil {
+		return entries, true, nil
+	}
+	return nil, false, err
 }
 
 // checkKey makes up for a list that anyone may read.
@@ -122,64 +140,4 @@ func fetchPages(ctx context.Context, g *gateway.Gateway) ([]entry, *DiscoveryErr
 		path = next
 	}
 	return entries, nil
-}
-
-// fetch makes a GET request, or a POST if there is a body.
-func fetch(ctx context.Context, g *gateway.Gateway, address string, body []byte) ([]byte, *DiscoveryError) {
-	call := gateway.Call{Wire: listWire(g), Method: http.MethodGet, URL: address}
-	if body != nil {
-		call.Method, call.Body = http.MethodPost, [][]byte{body}
-	}
-	response, err := g.Do(ctx, call)
-	if err != nil {
-		return nil, transportError(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, largestAnswer+1))
-	switch {
-	case err != nil:
-		return nil, transportError(err)
-	case len(answer) > largestAnswer:
-		return nil, &DiscoveryError{record.Outage, fmt.Sprintf("its answer is larger than %d MB", largestAnswer>>20)}
-	case response.StatusCode != http.StatusOK:
-		return nil, statusError(response.StatusCode, answer)
-	}
-	return answer, nil
-}
-
-func transportError(err error) *DiscoveryError {
-	if _, ok := errors.AsType[*gateway.SetupError](err); ok {
-		return &DiscoveryError{record.BadKey, err.Error()}
-	}
-	if errors.Is(err, context.DeadlineExceeded) {
-		return &DiscoveryError{record.Outage, "it did not answer in time"}
-	}
-	return &DiscoveryError{record.Outage, err.Error()}
-}
-
-func statusError(status int, body []byte) *DiscoveryError {
-	said := fmt.Sprintf("HTTP %d", status)
-	if message := errorMessage(body); message != "" {
-		said += ": " + message
-	}
-	switch {
-	// Gemini and xAI refuse a key with 400.
-	case status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusBadRequest && strings.Contains(strings.ToLower(said), "api key"):
-		return &DiscoveryError{record.BadKey, refusedKey + " (" + said + ")"}
-	case status == http.StatusPaymentRequired:
-		return &DiscoveryError{record.Quota, said}
-	case status == http.StatusTooManyRequests:
-		return &DiscoveryError{record.RateLimit, said}
-	case slices.Contains([]int{http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, status):
-		return &DiscoveryError{record.Refused, "it serves no /models (" + said + "); check the URL, or add a model by name"}
-	}
-	return &DiscoveryError{record.Outage, said}
-}
-
-func errorMessage(body []byte) string {
-	top, _ := decode[object](body)
-	if wrapped, _ := decode[[]object](body); len(wrapped) > 0 {
-		top = wrapped[0]
-	}
-	return top.text("error.message", "error", "message", "detail")
 }

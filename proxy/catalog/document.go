@@ -80,8 +80,9 @@ func (c *Catalog) writeDocument() document {
 		Models []codexEntry  `json:"models"`
 	}{Object: "list"}
 	add := func(entry codexEntry, owner string) {
-		if entry.Priority = len(body.Models); entry.BaseInstructions == defaultPrompt {
-			entry.BaseInstructions = "" // which no other entry can have
+		entry.Priority = len(body.Models)
+		if entry.BaseInstructions == defaultPrompt {
+			entry.BaseInstructions = "" // No other entry can be empty, so this marks the place of the prompt.
 		}
 		body.Models = append(body.Models, entry)
 		if entry.Visibility == "list" {
@@ -132,9 +133,7 @@ func (c *Catalog) entry(slug string, m *Model) codexEntry {
 	if entry.ApplyPatchToolType == "none" {
 		entry.ApplyPatchToolType = ""
 	}
-	for _, effort := range m.ReasoningLevels {
-		entry.Levels = append(entry.Levels, reasoningLevel{effort, describeEffort(effort)})
-	}
+	entry.Levels = m.offeredLevels()
 	for _, tier := range m.ServiceTiers {
 		entry.Tiers = append(entry.Tiers, serviceTier{tier, tier, "Service tier " + tier})
 	}
@@ -165,22 +164,4 @@ func (c *Catalog) standIn(slug string) codexEntry {
 		entry.Visibility = "list"
 	}
 	return entry
-}
-
-func describeEffort(effort string) string {
-	switch effort {
-	case "none":
-		return "Answer without thinking"
-	case "minimal", "low":
-		return "Think briefly"
-	case "medium":
-		return "Think a while"
-	case "high":
-		return "Think hard"
-	case "xhigh":
-		return "Think harder, at more cost"
-	case "max":
-		return "Think as long as the model can"
-	}
-	return "Effort " + effort
 }

@@ -161,6 +161,6 @@ func BenchmarkServe2000(b *testing.B) {
 
 func BenchmarkLoadBundle(b *testing.B) {
 	for b.Loop() {
-		loadBundle()
+		loadBundle(nil)
 	}
 }

@@ -25,19 +25,22 @@ type page struct {
 
 // parsePage reads OpenAI's and Anthropic's "data", Codex's "models" and a bare array.
 func parsePage(body []byte) (p page, ok bool) {
-	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	body = withoutBOM(body)
 	top, isObject := decode[object](body)
 	if !isObject {
 		top = object{"data": body}
 	}
 	data, hasData := decodeEntries(top["data"])
 	models, hasModels := decodeEntries(top["models"])
-	if p.entries = merge(data, models); top.text("has_more") == "true" && len(data) > 0 {
+	p.entries = merge(data, models)
+	if top.text("has_more") == "true" && len(data) > 0 {
 		p.continuesAfter = cmp.Or(top.text("last_id"), data[len(data)-1].id())
 	}
 	// Ollama with no model sends a null list.
 	return p, hasData || hasModels || top.text("object") == "list"
 }
+
+func withoutBOM(body []byte) []byte { return bytes.TrimPrefix(body, []byte("\ufeff")) }
 
 func decodeEntries(array jsontext.Value) ([]entry, bool) {
 	members, ok := decode[[]jsontext.Value](array)
@@ -75,8 +78,8 @@ func (e entry) id() string {
 }
 
 func (e entry) listed() Listed {
-	listed := Listed{ID: e.id(), Reported: map[string]string{}}
-	listed.NotForChat = namedAsNotForChat(listed.ID) || e.saysNotForChat()
+	listed := Listed{ID: e.id(), Reported: map[string]string{}, Wires: e.listedWires()}
+	listed.NotForChat = namedAsNotForChat(listed.ID) || namedAsNotForChat(e.text(baseModelField)) || e.saysNotForChat()
 	if e.saysNoTools() {
 		listed.Warning = noToolsWarning
 	}
@@ -88,9 +91,7 @@ func (e entry) listed() Listed {
 	listed.report(maxOutputField, e.outputCap())
 	listed.report(modalitiesField, e.modalities())
 	e.reportPrices(&listed)
-	if parameters, ok := e.list("supported_parameters"); ok && !slices.ContainsFunc(parameters, func(p string) bool { return strings.Contains(p, "reasoning") }) {
-		listed.Reported[levelsField] = ""
-	}
+	e.reportReasoning(&listed)
 	return listed
 }
 

@@ -60,6 +60,7 @@ const (
 	promptField       = "base_instructions"
 	reviewField       = "auto_review_model_override"
 	fallbackField     = "fallback"
+	baseModelField    = "base_model"
 )
 
 // SlugFields lists the fields whose values are slugs, with commas between them.
@@ -90,6 +91,7 @@ func everydayFields() []Field {
 func advancedFields() []Field {
 	return []Field{
 		{Name: "protocol", Label: "Protocol", Kind: Choice, Choices: []string{"auto", "chat", "anthropic", "responses"}, optional: true, userOnly: true, Help: "Protocol for this model; empty uses the gateway's", in: func(m *Model) any { return (*string)(&m.Wire) }},
+		{Name: baseModelField, Label: "Real model", Kind: Text, optional: true, Help: "Model behind an alias or deployment, whose quirks and data apply", in: func(m *Model) any { return &m.BaseModel }},
 		{Name: "description", Label: "Description", Kind: Text, optional: true, Help: "Line beside the name in Codex's picker", in: func(m *Model) any { return &m.Description }},
 		{Name: promptField, Label: "System prompt", Kind: LongText, Help: "Instructions that start every thread", in: func(m *Model) any { return &m.BaseInstructions }},
 		{Name: maxWindowField, Label: "Largest window", Kind: Tokens, fewest: 1000, Help: "Most that Codex's model_context_window may ask for", in: func(m *Model) any { return &m.MaxContextWindow }},

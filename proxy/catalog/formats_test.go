@@ -17,7 +17,7 @@ func TestListFormats(t *testing.T) {
 		}},
 		{"names in a bare array, after a BOM", "", routes{"/v1/models": "\ufeff" + `["m1", null, {"id":7}, "m1"]`}, map[string]string{"m1": "visibility=list", "7": "visibility=list"}},
 		{"vLLM", "", routes{"/v1/models": `{"data":[{"id":"Qwen/Qwen3.6-27B","owned_by":"vllm","max_model_len":40960}]}`}, map[string]string{
-			"Qwen/Qwen3.6-27B": "context_window=40960@gateway; max_context_window=40960; max_output_tokens=; input_price=",
+			"Qwen/Qwen3.6-27B": "context_window=40960@gateway; max_context_window=40960; max_output_tokens=; input_price=0",
 		}},
 		{"Groq", "groq", routes{"/v1/models": `{"data":[{"id":"m1","context_window":131072,"max_completion_tokens":8192},{"id":"whisper-large-v3","context_window":448}]}`}, map[string]string{
 			"m1": "context_window=131072@gateway; max_output_tokens=8192@gateway", "whisper-large-v3": "visibility=hide",

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -68,6 +69,7 @@ func discovered(t testing.TB, preset string, handler http.Handler) *Catalog {
 	if err := json.Unmarshal(stored, &loaded); err != nil {
 		t.Fatal(err)
 	}
+	g.Preset = cmp.Or(g.Preset, loaded.ServerPreset())
 	return Build(Input{Sources: []Source{{Gateway: g, Listing: &loaded}}, Active: "g"})
 }
 

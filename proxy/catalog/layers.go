@@ -1,10 +1,11 @@
 package catalog
 
 import (
-	"cmp"
 	_ "embed"
 	"slices"
+	"strings"
 
+	"patchbay/proxy/gateway"
 	"patchbay/proxy/profile"
 )
 
@@ -36,11 +37,11 @@ const (
 // smallestUsefulWindow leaves little room beside Codex's instructions and tools.
 const smallestUsefulWindow = 16_000
 
-func (s *Source) newModel(listed Listed) *Model {
+func (s *Source) newModel(listed Listed, bundled bundleLookup) *Model {
 	g := s.Gateway
 	m := &Model{
 		Slug: g.Name + "/" + listed.ID, Gateway: g.Name, ID: listed.ID,
-		Metadata: defaultMetadata(), notForChat: listed.NotForChat, source: s,
+		Metadata: defaultMetadata(), notForChat: listed.NotForChat, listedWires: listed.Wires, listedFlags: listed.Flags, source: s,
 	}
 	m.DisplayName, m.Description = listed.ID, "via "+g.Name
 	if s.isLocal() {
@@ -54,13 +55,30 @@ func (s *Source) newModel(listed Listed) *Model {
 	if reviewer := listed.Reported[reviewField]; reviewer != "" {
 		m.apply(map[string]string{reviewField: g.Name + "/" + reviewer}, FromGateway)
 	}
+	if m.origin(baseModelField) == FromUser {
+		listed.Bundled = bundled.values(g.Preset, m.FamilyID())
+	}
 	m.apply(listed.Bundled, FromBundle)
+	if m.origin(inputPriceField) == FromBundle {
+		m.PriceDate = listed.Bundled[priceDateKey]
+	}
+	if m.runsOnOwnHardware() {
+		m.apply(map[string]string{inputPriceField: "0", outputPriceField: "0"}, FromDefault)
+	}
 	// The family goes last, as its values follow from the others.
-	quirks := m.profile()
-	m.apply(m.familyValues(quirks), FromFamily)
+	wire := m.ChooseWire(nil).Wire
+	quirks := m.Profile(wire)
+	m.apply(m.familyValues(quirks, wire), FromFamily)
 	m.reconcile(quirks)
 	m.Warning = m.warning(listed.Warning)
 	return m
+}
+
+// runsOnOwnHardware is false for a hosted service that happens to run a local
+// server's software, and for the cloud models that Ollama only forwards.
+func (m *Model) runsOnOwnHardware() bool {
+	forwarded := strings.HasSuffix(m.ID, ":cloud") || strings.HasSuffix(m.ID, "-cloud")
+	return m.source.isLocal() && gateway.IsPrivate(m.source.Gateway.URL) && !forwarded
 }
 
 func defaultMetadata() Metadata {
@@ -112,9 +130,11 @@ func (m *Model) reconcile(quirks profile.Profile) {
 		m.InputModalities = slices.DeleteFunc(m.InputModalities, func(input string) bool { return input == "image" })
 	}
 	switch level := m.DefaultReasoningLevel; {
+	case level == "none" && m.origin(defaultLevelField) != FromUser:
+		m.DefaultReasoningLevel = defaultLevel(m.ReasoningLevels)
 	case slices.Contains(m.ReasoningLevels, level):
 	case m.origin(defaultLevelField) != FromUser:
-		m.DefaultReasoningLevel = middleLevel(m.ReasoningLevels)
+		m.DefaultReasoningLevel = defaultLevel(m.ReasoningLevels)
 	case level != "":
 		m.ReasoningLevels = append(m.ReasoningLevels, level)
 	}
@@ -134,27 +154,6 @@ func (m *Model) warning(discovered string) string {
 	return ""
 }
 
-func middleLevel(levels []string) string {
-	for _, level := range []string{"medium", "high"} {
-		if slices.Contains(levels, level) {
-			return level
-		}
-	}
-	if len(levels) == 0 {
-		return ""
-	}
-	return levels[len(levels)/2]
-}
-
-func (m *Model) wire() profile.Wire {
-	return cmp.Or(m.Wire, m.source.Gateway.WireFor(m.ID))
-}
-
-func (m *Model) profile() profile.Profile {
-	g := m.source.Gateway
-	return profile.Resolve(g.Preset, m.wire(), m.ID, g.Flags, m.Flags)
-}
-
 func (m *Model) origin(name string) Origin {
 	return origins[m.origins[fieldsByName()[name].index]]
 }
@@ -164,23 +163,32 @@ type Value struct {
 	Field  Field  `json:"-"`
 	Text   string `json:"value"` // as Field.Parse returns it; empty if unset or unknown
 	Origin Origin `json:"origin"`
+	Date   string `json:"date,omitzero"` // set for a bundled price
+}
+
+func (m *Model) value(field Field) Value {
+	value := Value{Field: field, Text: field.format(m), Origin: m.origin(field.Name)}
+	if field.Kind == Price && value.Origin == FromBundle {
+		value.Date = m.PriceDate
+	}
+	return value
 }
 
 // Values returns every field of the model, in the order of Fields. Quirks
 // that the proxy has learned are not among them.
 func (m *Model) Values() []Value {
-	g, wire := m.source.Gateway, m.wire()
+	g, wire := m.source.Gateway, m.ChooseWire(nil).Wire
 	plain := profile.Resolve(nil, wire, "")
-	family := profile.Resolve(nil, wire, m.ID)
-	preset := profile.Resolve(g.Preset, wire, m.ID)
-	final := m.profile()
+	family := profile.Resolve(nil, wire, m.FamilyID())
+	preset := profile.Resolve(g.Preset, wire, m.FamilyID())
+	final := m.Profile(wire)
 	var values []Value
 	for _, field := range allFields() {
 		if !field.Quirk {
-			values = append(values, Value{field, field.format(m), m.origin(field.Name)})
+			values = append(values, m.value(field))
 			continue
 		}
-		value := Value{field, final.Get(field.Name), FromDefault}
+		value := Value{Field: field, Text: final.Get(field.Name), Origin: FromDefault}
 		switch _, edited := m.Flags[field.Name]; {
 		case edited:
 			value.Origin = FromUser

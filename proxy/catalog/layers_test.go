@@ -16,7 +16,7 @@ func byHand(t *testing.T, preset, id string, edits Edits) *Model {
 
 func TestModelsAddedByHandGetBundledAndFamilyData(t *testing.T) {
 	for _, test := range []struct{ preset, id, want string }{
-		{"deepseek", "deepseek-v4-pro", "visibility=list; context_window=1000000@bundled; input_modalities=text@bundled; input_price=0.435@bundled; cached_price=0.003625; " +
+		{"deepseek", "deepseek-v4-pro", "visibility=list; context_window=1000000@bundled; input_modalities=text@bundled; input_price=1.32@bundled; cached_price=0.044; " +
 			"supported_reasoning_levels=none,low,high,max@family; default_reasoning_level=high; replay_required=true@family"},
 		{"", "deepseek-ai/DeepSeek-V4-Pro", "context_window=1000000@bundled; input_price=@default"},
 		{"zai-plan", "glm-5.3", "input_price=; supported_reasoning_levels=low,high,max; default_reasoning_level=high"},
@@ -26,7 +26,7 @@ func TestModelsAddedByHandGetBundledAndFamilyData(t *testing.T) {
 		{"qwen", "qwen3.7-plus", "supported_reasoning_levels=none,low,medium,high"},
 		{"minimax", "MiniMax-M3", "input_modalities=text,image; supported_reasoning_levels=none,high"},
 		{"anthropic", "claude-opus-9", "context_window=200000@family; supported_reasoning_levels=low,medium,high,xhigh,max; input_price="},
-		{"openai", "gpt-6-sol", "context_window=272000@family; support_verbosity=true; supported_reasoning_levels=low,medium,high,xhigh"},
+		{"openai", "gpt-9-sol", "context_window=272000@family; support_verbosity=true; supported_reasoning_levels=low,medium,high,xhigh"},
 		{"openai", "gpt-5.2", "context_window=400000; auto_compact_token_limit=244800@family"},
 		{"openai", "gpt-5.2-2025-12-11", "input_price=1.75@bundled"},
 		{"openai", "gpt-4.1", "supported_reasoning_levels=; support_verbosity=false"},

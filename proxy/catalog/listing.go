@@ -10,11 +10,13 @@ import (
 
 // Listing is what discovery found at one gateway. It is made to be stored as JSON.
 type Listing struct {
-	URL          string   `json:"url"`                    // Build ignores a listing made at another URL
-	Server       string   `json:"server,omitzero"`        // preset id of the self-hosted server that answered, if recognised
-	Assumed      bool     `json:"assumed,omitzero"`       // the models are the preset's usual ones, not the gateway's own list
-	KeyUnchecked bool     `json:"key_unchecked,omitzero"` // getting the list did not prove the key
-	Models       []Listed `json:"models"`                 // best first
+	URL          string         `json:"url"`                    // Build ignores a listing made at another URL
+	Server       string         `json:"server,omitzero"`        // the self-hosted server that answered, if recognised: a preset's id, or litellm
+	Assumed      bool           `json:"assumed,omitzero"`       // the models are the preset's usual ones, not the gateway's own list
+	KeyUnchecked bool           `json:"key_unchecked,omitzero"` // getting the list did not prove the key
+	MessagesList bool           `json:"messages_list,omitzero"` // the list came in Anthropic's form, or only with its headers
+	Serves       []profile.Wire `json:"serves,omitzero"`        // the wires that the last ProbeWires found
+	Models       []Listed       `json:"models"`                 // best first
 }
 
 // Listed is one model of a Listing. Values are text by field name.
@@ -22,8 +24,19 @@ type Listed struct {
 	ID         string            `json:"id"`
 	Reported   map[string]string `json:"reported,omitzero"`
 	Bundled    map[string]string `json:"bundled,omitzero"`
+	Wires      []profile.Wire    `json:"wires,omitzero"`        // those on which the gateway says that it serves the model
+	Flags      profile.Flags     `json:"flags,omitzero"`        // quirks that follow from what the gateway says
 	NotForChat bool              `json:"not_for_chat,omitzero"` // embeddings, speech, images and the like
 	Warning    string            `json:"warning,omitzero"`
+}
+
+func (l *Listed) familyID() string { return cmp.Or(l.Reported[baseModelField], l.ID) }
+
+func (l *Listed) reportFlag(flag, value string) {
+	if l.Flags == nil {
+		l.Flags = profile.Flags{}
+	}
+	l.Flags[flag] = value
 }
 
 // AssumedListing returns the models that a gateway's preset usually has,
@@ -33,7 +46,7 @@ func AssumedListing(g *gateway.Gateway) *Listing {
 	if g.Preset == nil || g.Preset.Local || g.Preset.URL == "" {
 		return nil
 	}
-	b := loadBundle()
+	b := loadBundle(nil)
 	listing := &Listing{URL: g.URL, Assumed: true, KeyUnchecked: true}
 	for _, id := range g.Preset.Models {
 		listing.Models = append(listing.Models, Listed{ID: id})
@@ -51,17 +64,22 @@ func AssumedListing(g *gateway.Gateway) *Listing {
 // ServerPreset returns the preset of the self-hosted server that answered, or
 // nil if the listing is nil or the server was not recognised.
 func (l *Listing) ServerPreset() *profile.Preset {
-	if l == nil || l.Server == "" {
+	if l == nil || l.Server == "" || l.Server == liteLLMServer {
 		return nil
 	}
 	preset, _ := profile.FindPreset(l.Server)
 	return preset
 }
 
+// Describe replaces what the listing has from the shipped data with what fetched data says.
+func (l *Listing) Describe(preset *profile.Preset, fetched *PublicData) {
+	l.complete(preset, loadBundle(fetched))
+}
+
 func (l *Listing) complete(preset *profile.Preset, b *bundle) {
 	preset = cmp.Or(preset, l.ServerPreset())
 	for i, listed := range l.Models {
-		l.Models[i].Bundled = b.values(preset, listed.ID)
+		l.Models[i].Bundled = b.values(preset, listed.familyID())
 		for name := range listed.Reported {
 			delete(l.Models[i].Bundled, name) // overridden, so not worth storing
 		}
@@ -91,6 +109,7 @@ func (l *Listing) After(previous *Listing) *Listing {
 	case l == nil, l.Assumed && !previous.Assumed:
 		return previous
 	}
+	l.Serves = previous.Serves
 	ranWith := map[string]string{}
 	for _, listed := range previous.Models {
 		// A window too small to use is one that the user is about to raise.

@@ -26,7 +26,13 @@ func serverOf(preset *profile.Preset, entries []entry) string {
 		return ""
 	}
 	owners := map[string]string{"library": "ollama", "organization_owner": "lmstudio", "llamacpp": "llama-server", "vllm": "vllm", "sglang": "sglang"}
-	return owners[entries[0].text("owned_by")]
+	// Ollama names a model's publisher as its owner, so the first model may not show it.
+	for _, e := range entries {
+		if name := owners[e.text("owned_by")]; name != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 // server is the part of a local server's API that lies outside /v1.
@@ -36,14 +42,29 @@ type server struct {
 
 // askServer adds what /models leaves out. A server that does not answer
 // leaves the window undetected, which the user is told.
-func askServer(ctx context.Context, g *gateway.Gateway, listing *Listing) {
-	switch s := (server{g}); listing.Server {
+func askServer(ctx context.Context, g *gateway.Gateway, entries []entry, listing *Listing) {
+	s := server{g}
+	if g.Preset == nil && listing.Server == "" && len(entries) > 0 {
+		s.identify(ctx, entries, listing)
+	}
+	switch listing.Server {
 	case "ollama":
 		s.askOllama(ctx, listing.Models)
 	case "lmstudio":
 		s.askLMStudio(ctx, listing.Models)
 	case "llama-server":
 		s.askLlamaServer(ctx, listing.Models)
+	}
+}
+
+// identify asks the servers whose lists only hint at what they are.
+func (s server) identify(ctx context.Context, entries []entry, listing *Listing) {
+	untagged := slices.ContainsFunc(entries, func(e entry) bool { return !strings.Contains(e.id(), ":") })
+	switch {
+	case entries[0].text("owned_by") == "openai":
+		s.askLiteLLM(ctx, listing)
+	case !untagged && s.ask(ctx, "/api/ps", nil)["models"] != nil:
+		listing.Server = "ollama"
 	}
 }
 
@@ -117,7 +138,7 @@ func (l *Listed) reportOllama(shown object, runningWindow string) {
 		l.Reported[modalitiesField] = "text,image"
 	}
 	if !slices.Contains(capabilities, "thinking") {
-		l.Reported[levelsField] = ""
+		l.reportNoReasoning()
 	}
 	if !slices.Contains(capabilities, "tools") {
 		l.Warning = noToolsWarning

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"patchbay/proxy/profile"
@@ -12,19 +13,24 @@ type Model struct {
 	Slug    string // GATEWAY/ID
 	Gateway string
 	ID      string // the gateway's own id
+	// BaseModel is the real model behind an alias or a deployment, or empty.
+	BaseModel string
 	Metadata
 	Wire            profile.Wire  // empty: the gateway's
 	Flags           profile.Flags // the user's quirk flags for this model
 	Fallback        []string      // slugs to try when this model is unavailable
 	MaxOutputTokens int
 	Prices          Prices
+	PriceDate       string // the day on which bundled prices were true; empty for any other price
 	Listed          bool   // false: added by hand, or no longer in the gateway's list
 	Edited          bool   // the user has set at least one field
 	Warning         string // something that the user should check
 
-	notForChat bool
-	source     *Source
-	origins    [fieldCount]uint8 // indexes into origins, by position in Fields
+	notForChat  bool
+	listedWires []profile.Wire
+	listedFlags profile.Flags
+	source      *Source
+	origins     [fieldCount]uint8 // indexes into origins, by position in Fields
 }
 
 // Metadata is what Codex is told about a model, under Codex's names.
@@ -66,6 +72,15 @@ type Metadata struct {
 type Truncation struct {
 	Mode  string `json:"mode"`
 	Limit int    `json:"limit"`
+}
+
+// FamilyID returns the id by which the model's family and public data are found.
+func (m *Model) FamilyID() string { return cmp.Or(m.BaseModel, m.ID) }
+
+// Profile returns the model's quirks on a wire, before any that were learned.
+func (m *Model) Profile(wire profile.Wire) profile.Profile {
+	g := m.source.Gateway
+	return profile.Resolve(g.Preset, wire, m.FamilyID(), m.listedFlags, g.Flags, m.Flags)
 }
 
 // Visible reports whether the model is in Codex's picker.

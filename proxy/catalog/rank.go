@@ -19,7 +19,7 @@ const (
 var (
 	// sideVariant matches models that are smaller, far dearer or more limited than their family's main one.
 	sideVariant = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)[-:](mini|nano|lite|flash|air|luna|spark|fast|highspeed|free|batch|chat|exp|distill|search|safeguard|non-reasoning|\d\d?b)\b|gpt-.*-pro\b`)
+		return regexp.MustCompile(`(?i)[-:](mini|nano|lite|flash|air|luna|terra|astra|spark|fast|highspeed|free|batch|chat|exp|distill|search|safeguard|non-reasoning|\d\d?b)\b|gpt-.*-pro\b`)
 	})
 	versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+)(?:-(\d\d?)(?:-|$))?`) })
 )
@@ -75,7 +75,7 @@ func ranked(models []Listed, preset *profile.Preset) []Listed {
 }
 
 func standingOf(listed Listed, preset *profile.Preset) standing {
-	bareID := profile.BareID(listed.ID)
+	bareID := profile.BareID(listed.familyID())
 	family := familyIndex(bareID)
 	switch {
 	case listed.NotForChat:
@@ -88,7 +88,7 @@ func standingOf(listed Listed, preset *profile.Preset) standing {
 		return standing{listed: listed, tier: otherModel}
 	}
 	s := standing{listed: listed, tier: mainModel, family: family}
-	if sideVariant().MatchString(listed.ID) {
+	if sideVariant().MatchString(listed.familyID()) {
 		s.tier = sideModel
 	}
 	if parts := versionNumber().FindStringSubmatch(bareID); parts != nil {

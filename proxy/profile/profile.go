@@ -5,7 +5,7 @@ package profile
 // Wire is an upstream protocol.
 type Wire string
 
-// The wires. Auto tries Responses and falls back to Chat.
+// The wires. Auto leaves the choice to Patchbay, for each model.
 const (
 	Auto      Wire = "auto"
 	Chat      Wire = "chat"
