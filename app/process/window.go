@@ -20,10 +20,16 @@ type WindowRequest string
 
 // The requests.
 const (
-	RaiseWindow WindowRequest = "raise"
-	ShowModels  WindowRequest = "models"
-	CloseWindow WindowRequest = "close"
+	RaiseWindow  WindowRequest = "raise"
+	ShowModels   WindowRequest = "models"
+	ShowActivity WindowRequest = "activity"
+	ShowProblem  WindowRequest = "problem" // take the likely next step for the worst problem
+	CloseWindow  WindowRequest = "close"
 )
+
+func (r WindowRequest) known() bool {
+	return slices.Contains([]WindowRequest{RaiseWindow, ShowModels, ShowActivity, ShowProblem, CloseWindow}, r)
+}
 
 // windowRequestVariable carries a WindowRequest from the tray to a window that it starts.
 const windowRequestVariable = "PATCHBAY_WINDOW"
@@ -76,7 +82,7 @@ func (c *WindowClaim) Serve(handle func(WindowRequest)) {
 			if !open {
 				return
 			}
-			if request := WindowRequest(filepath.Base(event.Name)); event.Has(fsnotify.Create|fsnotify.Write) && slices.Contains([]WindowRequest{RaiseWindow, ShowModels, CloseWindow}, request) {
+			if request := WindowRequest(filepath.Base(event.Name)); event.Has(fsnotify.Create|fsnotify.Write) && request.known() {
 				handle(request)
 			}
 		case <-c.watcher.Errors:
@@ -100,8 +106,8 @@ func RunWindow(request WindowRequest) error {
 
 // FirstWindowRequest returns the request that this process was started with.
 func FirstWindowRequest() WindowRequest {
-	if os.Getenv(windowRequestVariable) == string(ShowModels) {
-		return ShowModels
+	if request := WindowRequest(os.Getenv(windowRequestVariable)); request.known() && request != CloseWindow {
+		return request
 	}
 	return RaiseWindow
 }

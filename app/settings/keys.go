@@ -41,6 +41,7 @@ type Key struct {
 	Help    string
 	Kind    Kind
 	Choices []string
+	Default string // what holds while Get returns nothing, if that needs saying
 	Get     func(*Settings) string
 
 	set func(*Settings, string) error
@@ -82,12 +83,14 @@ func Keys() []Key {
 				s.ShowCodexModels, err = profile.ParseBool(cmp.Or(value, "false"))
 				return err
 			}},
-		{Name: "stall_limit", Label: "Stall limit", Kind: Text, Help: "How long a gateway may stay silent before the request fails, such as 10m",
+		{Name: "stall_limit", Label: "Stall limit", Kind: Text, Default: "10m", Help: "How long a gateway may stay silent before the request fails, such as 10m",
 			Get: stallLimit, set: setStallLimit},
 		{Name: "capture", Label: "Capture bodies", Kind: Period, Help: "Save requests and answers, prompts included: on (15 minutes), off, or a time up to 24h",
 			Get: captureLeft, set: setCapture},
 		Key{Name: "appearance", Label: "Appearance", Choices: []string{"system", "light", "dark"}, Help: "Colours of the window"}.
 			choice(func(s *Settings) *string { return &s.Appearance }),
+		Key{Name: "language", Label: "Language", Choices: []string{"system", "en", "zh"}, Help: "Language of the window, the tray and notifications"}.
+			choice(func(s *Settings) *string { return &s.Language }),
 	}
 }
 

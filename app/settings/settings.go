@@ -31,6 +31,7 @@ type Settings struct {
 	StallLimit      Duration   `toml:"stall_limit,omitzero"`
 	CaptureUntil    time.Time  `toml:"capture_until,omitempty"`
 	Appearance      string     `toml:"appearance,omitempty"` // "light", "dark", or empty for the system's
+	Language        string     `toml:"language,omitempty"`   // "en", "zh", or empty for the system's
 	Search          Search     `toml:"search,omitempty"`
 	Gateways        []*Gateway `toml:"gateway,omitempty"`
 }

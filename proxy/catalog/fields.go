@@ -80,7 +80,7 @@ func everydayFields() []Field {
 		{Name: modalitiesField, Label: "Input", Kind: List, Choices: []string{"text", "image", "audio"}, Help: "What the model can read", in: func(m *Model) any { return &m.InputModalities }},
 		{Name: levelsField, Label: "Reasoning levels", Kind: List, optional: true, Help: "Efforts that Codex offers, such as low,medium,high", in: func(m *Model) any { return &m.ReasoningLevels }},
 		{Name: defaultLevelField, Label: "Default level", Kind: Text, optional: true, Help: "Effort used until one is chosen in Codex", in: func(m *Model) any { return &m.DefaultReasoningLevel }},
-		{Name: fallbackField, Label: "Fallback", Kind: List, optional: true, userOnly: true, Help: "GATEWAY/MODEL slugs to try, in order, when this model is unavailable; they receive your code", in: func(m *Model) any { return &m.Fallback }},
+		{Name: fallbackField, Label: "Fallback", Kind: List, optional: true, userOnly: true, Help: "GATEWAY/MODEL names to try, in order, when this model is unavailable; they receive your code", in: func(m *Model) any { return &m.Fallback }},
 		{Name: inputPriceField, Label: "Input price", Kind: Price, optional: true, Help: "US dollars for a million input tokens", in: func(m *Model) any { return &m.Prices.Input }},
 		{Name: outputPriceField, Label: "Output price", Kind: Price, optional: true, Help: "US dollars for a million output tokens", in: func(m *Model) any { return &m.Prices.Output }},
 		{Name: cachedPriceField, Label: "Cache read price", Kind: Price, optional: true, Help: "US dollars for a million tokens read from the cache", in: func(m *Model) any { return &m.Prices.Cached }},
@@ -92,7 +92,7 @@ func advancedFields() []Field {
 	return []Field{
 		{Name: "protocol", Label: "Protocol", Kind: Choice, Choices: []string{"auto", "chat", "anthropic", "responses"}, optional: true, userOnly: true, Help: "Protocol for this model; empty uses the gateway's", in: func(m *Model) any { return (*string)(&m.Wire) }},
 		{Name: baseModelField, Label: "Real model", Kind: Text, optional: true, Help: "Model behind an alias or deployment, whose quirks and data apply", in: func(m *Model) any { return &m.BaseModel }},
-		{Name: "description", Label: "Description", Kind: Text, optional: true, Help: "Line beside the name in Codex's picker", in: func(m *Model) any { return &m.Description }},
+		{Name: "description", Label: "Short description", Kind: Text, optional: true, Help: "Line beside the name in Codex's picker", in: func(m *Model) any { return &m.Description }},
 		{Name: promptField, Label: "System prompt", Kind: LongText, Help: "Instructions that start every thread", in: func(m *Model) any { return &m.BaseInstructions }},
 		{Name: maxWindowField, Label: "Largest window", Kind: Tokens, fewest: 1000, Help: "Most that Codex's model_context_window may ask for", in: func(m *Model) any { return &m.MaxContextWindow }},
 		{Name: compactField, Label: "Compact at", Kind: Tokens, fewest: 1000, Help: "Tokens at which Codex compacts, if under 90% of the window", in: func(m *Model) any { return &m.AutoCompactTokenLimit }},

@@ -36,7 +36,7 @@ type Profile struct {
 	SendOutputLimit   bool     `flag:"send_output_limit" help:"Always send an output limit in Chat requests, because the gateway's own is low"`
 	ToolStream        bool     `flag:"tool_stream" help:"Send tool_stream = true, so that a long tool call arrives while it is written"`
 	TruncatesSilently bool     `flag:"truncates_silently" help:"The server cuts an over-long prompt without saying so; Patchbay reports the overflow instead"`
-	CacheMarks        string   `flag:"cache_marks" choices:"auto,on,off" help:"Send cache_control marks; auto sends them on the Anthropic wire only"`
+	CacheMarks        string   `flag:"cache_marks" choices:"auto,on,off" help:"Send cache_control marks; auto sends them in Anthropic Messages only"`
 
 	NoReasoning     bool     `flag:"no_reasoning" help:"The model cannot think, so no effort is sent"`
 	ThinkingSwitch  string   `flag:"thinking_switch" choices:"none,thinking_type,thinking_adaptive,enable_thinking,chat_template_kwargs,reasoning_enabled" help:"Chat field that turns reasoning on and off"`
@@ -54,8 +54,8 @@ type Profile struct {
 	SplitJoinedCalls bool `flag:"split_joined_calls" help:"Split adjacent JSON objects under one index into separate calls"`
 	FinishOptional   bool `flag:"finish_optional" help:"A stream may end after its usage with neither a finish reason nor [DONE]"`
 
-	Thinking       string `flag:"thinking" choices:"budget,adaptive,none" help:"Kind of thinking on the Anthropic wire"`
-	ThinkingOff    string `flag:"thinking_off" choices:"omit,disabled,between_tools" help:"How thinking is turned off on the Anthropic wire"`
+	Thinking       string `flag:"thinking" choices:"budget,adaptive,none" help:"Kind of thinking in Anthropic Messages"`
+	ThinkingOff    string `flag:"thinking_off" choices:"omit,disabled,between_tools" help:"How thinking is turned off in Anthropic Messages"`
 	SignedThinking bool   `flag:"signed_thinking" help:"The model refuses thinking that has no signature"`
 	BoundSignature bool   `flag:"bound_signature" help:"Signatures are bound to the conversation; ask the gateway to drop those that no longer match"`
 	DropSignatures bool   `flag:"drop_signatures" help:"Never replay signed or encrypted reasoning"`

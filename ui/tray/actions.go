@@ -2,15 +2,16 @@ package tray
 
 import (
 	"context"
-	"strings"
 
 	"patchbay/app/editor"
+	"patchbay/ui/i18n"
+	"patchbay/ui/words"
 )
 
-// act runs a change after all earlier ones, and tells the user if it fails or
+// change runs a change after all earlier ones, and tells the user if it fails or
 // has something to add. The menu does not wait: another process may hold the
 // settings for as long as a keychain prompt is open.
-func (t *tray) act(failure, success string, change func() (editor.Notes, error)) {
+func (t *tray) change(failure, success string, apply func() (editor.Notes, error)) {
 	earlier, finished := t.acting, make(chan struct{})
 	t.acting = finished
 	go func() {
@@ -18,22 +19,22 @@ func (t *tray) act(failure, success string, change func() (editor.Notes, error))
 		if earlier != nil {
 			<-earlier
 		}
-		if notes, err := change(); err != nil {
-			t.notify(failure, err.Error())
-		} else if note := strings.Join(notes.Strings(), " "); note != "" {
-			t.notify(success, note)
+		if notes, err := apply(); err != nil {
+			t.notify(failure, words.Error(err))
+		} else if len(notes) > 0 {
+			t.notify(success, words.Notes(notes))
 		}
 	}()
 }
 
 func (t *tray) use(target string) {
-	t.act("Could not switch to "+target, "Switched to "+target, func() (editor.Notes, error) {
+	t.change(i18n.T("Could not switch to %s", target), i18n.T("Switched to %s", target), func() (editor.Notes, error) {
 		return t.app.Editor.Use(context.WithoutCancel(t.ctx), target)
 	})
 }
 
 func (t *tray) configureCodex() {
-	t.act("Could not configure Codex", "Codex now uses Patchbay", func() (editor.Notes, error) {
+	t.change(i18n.T("Could not configure Codex"), i18n.T("Codex now uses Patchbay"), func() (editor.Notes, error) {
 		codex, err := t.app.Codex()
 		if err != nil {
 			return nil, err
@@ -44,7 +45,7 @@ func (t *tray) configureCodex() {
 }
 
 func (t *tray) restoreCodex() {
-	t.act("Could not switch Codex back", "", func() (editor.Notes, error) {
+	t.change(i18n.T("Could not switch Codex back"), "", func() (editor.Notes, error) {
 		codex, err := t.app.Codex()
 		if err == nil {
 			_, err = codex.Restore()
@@ -54,10 +55,10 @@ func (t *tray) restoreCodex() {
 }
 
 func (t *tray) setLogin(on bool) {
-	t.act("Could not change the login item", "", func() (editor.Notes, error) { return nil, t.app.Editor.SetStartAtLogin(on) })
+	t.change(i18n.T("Could not change the login item"), "", func() (editor.Notes, error) { return nil, t.app.Editor.SetStartAtLogin(on) })
 }
 
-// leave quits as soon as no request is running, which is usually at once.
-func (t *tray) leave() { t.leaving = true }
+// quitWhenIdle quits as soon as no request is running, which is usually at once.
+func (t *tray) quitWhenIdle() { t.leaving = true }
 
-func (t *tray) stay() { t.leaving = false }
+func (t *tray) cancelQuit() { t.leaving = false }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"patchbay/app"
+	"patchbay/app/health"
 )
 
 func TestLabelsShowAsWritten(t *testing.T) {
@@ -20,18 +20,18 @@ func TestLabelsShowAsWritten(t *testing.T) {
 
 func TestAProblemIsNewsOncePerOccurrence(t *testing.T) {
 	var told alarms
-	key := func(gateway, text string) app.Problem {
-		return app.Problem{Kind: app.KeyProblem, Gateway: gateway, Text: text}
+	key := func(gateway, text string) health.Problem {
+		return health.Problem{Kind: health.KeyProblem, Gateway: gateway, Text: text}
 	}
 	for i, step := range []struct {
-		problems []app.Problem
+		problems []health.Problem
 		news     int
 	}{
-		{[]app.Problem{key("a", "request 1")}, 1},
-		{[]app.Problem{key("a", "request 2")}, 0},
-		{[]app.Problem{key("a", "request 2"), key("b", "")}, 1},
+		{[]health.Problem{key("a", "request 1")}, 1},
+		{[]health.Problem{key("a", "request 2")}, 0},
+		{[]health.Problem{key("a", "request 2"), key("b", "")}, 1},
 		{nil, 0},
-		{[]app.Problem{key("a", "request 2")}, 1},
+		{[]health.Problem{key("a", "request 2")}, 1},
 	} {
 		if got := told.fresh(step.problems); len(got) != step.news {
 			t.Errorf("step %d: news %v, want %d", i, got, step.news)

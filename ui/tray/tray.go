@@ -12,9 +12,12 @@ import (
 
 	"patchbay/app"
 	"patchbay/app/autostart"
+	"patchbay/app/health"
 	"patchbay/app/process"
 	"patchbay/app/service"
 	"patchbay/assets"
+	"patchbay/ui/i18n"
+	"patchbay/ui/words"
 )
 
 const (
@@ -44,6 +47,7 @@ func Run(ctx context.Context, a *app.App, running *service.Service, background b
 	t := &tray{app: a, service: running, menu: menu{clicks: make(chan *line, 8)}}
 	t.ctx, t.quit = context.WithCancel(ctx)
 	defer t.quit()
+	i18n.Use(running.Current().Settings.Language)
 	first := t.view(t.facts())
 	t.desktop = openDesktop(first)
 	if !background && (len(running.Current().Settings.Gateways) == 0 || !t.desktop.hasTray()) {
@@ -74,7 +78,7 @@ func (t *tray) follow() {
 			t.acting = nil
 		case <-systray.TrayOpenedCh:
 		case <-t.ctx.Done():
-			_ = process.AskWindow(t.app.Home, process.CloseWindow) // fails only if no window ever opened
+			_ = process.AskWindow(t.app.Home, process.CloseWindow) // This fails only if no window ever opened.
 			if t.acting != nil {
 				<-t.acting
 			}
@@ -85,11 +89,7 @@ func (t *tray) follow() {
 }
 
 func (t *tray) facts() facts {
-	f := facts{state: t.service.Current(), status: t.service.Status(), login: autostart.Enabled(), leaving: t.leaving}
-	if codex, err := t.app.Codex(); err == nil {
-		f.codex, _ = codex.Status() // Configure Codex reports what is wrong with the file
-	}
-	return f
+	return facts{state: t.service.Current(), status: t.service.Status(), login: autostart.Enabled(), leaving: t.leaving}
 }
 
 func (t *tray) draw() {
@@ -100,6 +100,7 @@ func (t *tray) draw() {
 	if !t.desktop.alive() {
 		return
 	}
+	i18n.Use(f.state.Settings.Language)
 	next := t.view(f)
 	if next.icon != t.shown.icon || next.tooltip != t.shown.tooltip {
 		drawIcon(next)
@@ -107,7 +108,9 @@ func (t *tray) draw() {
 	t.menu.draw(next.items)
 	t.shown = next
 	for _, problem := range t.alarms.fresh(f.status.Problems) {
-		t.notify(headline(problem), problem.Text)
+		if problem.Kind != health.NoGatewayProblem { // That is how every installation starts.
+			t.notify(words.Headline(problem), words.WithAdvice(problem.Text, problem.Remedy))
+		}
 	}
 }
 
@@ -130,13 +133,16 @@ func (t *tray) notify(title, body string) {
 }
 
 func (t *tray) openWindow() { t.startWindow(process.RaiseWindow) }
-func (t *tray) openModels() { t.startWindow(process.ShowModels) }
+
+func (t *tray) showInWindow(request process.WindowRequest) func() {
+	return func() { t.startWindow(request) }
+}
 
 // startWindow runs `patchbay window`, which passes the request on if a window is open.
 func (t *tray) startWindow(request process.WindowRequest) {
 	go func() {
 		if err := process.RunWindow(request); err != nil {
-			t.notify("Patchbay's window has failed", "The proxy is still running. To see why ("+err.Error()+"), run patchbay window in a terminal.")
+			t.notify(i18n.T("Patchbay's window has failed"), i18n.T("The proxy is still running. To see why (%s), run patchbay window in a terminal.", err))
 		}
 	}()
 }

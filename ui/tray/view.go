@@ -2,12 +2,16 @@ package tray
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
+	"time"
 
-	"patchbay/app"
-	"patchbay/app/codexconfig"
+	"patchbay/app/health"
+	"patchbay/app/process"
+	"patchbay/app/store"
 	"patchbay/proxy/catalog"
+	"patchbay/ui/i18n"
+	"patchbay/ui/words"
 )
 
 // longestModelMenu keeps the submenu on the screen; the window has the rest.
@@ -15,9 +19,8 @@ const longestModelMenu = 25
 
 // facts is everything that the tray shows.
 type facts struct {
-	state   *app.State
-	status  app.Status
-	codex   codexconfig.Status
+	state   *store.State
+	status  health.Status
 	login   bool
 	leaving bool
 }
@@ -37,12 +40,14 @@ type view struct {
 	items   []item
 }
 
+// view has the same rows in every state, but for one row for each gateway. A
+// row changes its words or is disabled, so that none moves under the pointer.
 func (t *tray) view(f facts) view {
 	v := view{icon: ready, tooltip: "Patchbay: " + shorten(statusLine(f), 100)}
 	switch {
 	case len(f.status.Problems) > 0:
-		v.icon, v.tooltip = attention, "Patchbay: "+headline(f.status.Problems[0])
-	case f.status.Active == "":
+		v.icon, v.tooltip = attention, "Patchbay: "+words.Headline(f.status.Problems[0])
+	case f.status.Condition == health.Waiting:
 		v.icon = attention
 	case f.status.Streams > 0:
 		v.icon = working
@@ -53,49 +58,67 @@ func (t *tray) view(f facts) view {
 }
 
 func statusLine(f facts) string {
-	g := f.state.Settings.ActiveGateway()
-	switch m := f.state.Catalog.Active(); {
+	g, m := f.state.Settings.ActiveGateway(), f.state.Catalog.Active()
+	switch {
+	case len(f.status.Waiting) > 0:
+		return words.Wait(f.status.Waiting[0])
 	case len(f.state.Settings.Gateways) == 0:
-		return "No gateway yet"
+		return i18n.T("No gateway yet")
 	case g == nil:
-		return "No gateway chosen"
+		return i18n.T("No gateway chosen")
 	case m == nil:
-		return "No model chosen on " + g.Name
-	case f.status.Streams > 0:
-		return "Working: " + m.Slug
-	default:
-		return "Using " + m.Slug
+		return i18n.T("No model chosen on %s", g.Name)
+	case f.status.Fallback != nil:
+		return i18n.T("Fallback serving: %s", f.status.Fallback.Serving)
 	}
+	return i18n.T("Using %s", m.Slug)
 }
 
 func (t *tray) statusItems(f facts) []item {
-	problem := item{key: "problem", hidden: true, click: t.openWindow}
+	problem := item{key: "problem", label: i18n.T("No problems"), disabled: true}
 	if len(f.status.Problems) > 0 {
-		problem.label, problem.hidden = "⚠ "+headline(f.status.Problems[0])+"…", false
+		worst := f.status.Problems[0]
+		step := cmp.Or(words.NextStep(worst.Remedy), i18n.T("Details"))
+		problem = item{key: "problem", label: i18n.T("⚠ %s: %s…", words.Headline(worst), strings.TrimSuffix(step, "…")), click: t.showInWindow(process.ShowProblem)}
 	}
-	fallback := item{key: "fallback", disabled: true, hidden: true}
-	if serving := f.status.Fallback; serving != nil {
-		fallback.label, fallback.hidden = "Fallback serving: "+serving.Serving, false
-	}
-	today := item{key: "today", label: "Today: no requests", disabled: true}
+	today := item{key: "today", label: i18n.T("Today: no requests"), disabled: true}
 	if used := f.status.Today; used.Requests > 0 {
-		today.label = fmt.Sprintf("Today: %s tokens, cost %s", used.Tokens, used.Cost)
+		today.label = i18n.T("Today: %s tokens, cost %s", i18n.Lookup(used.Tokens), i18n.Lookup(used.Cost))
 	}
-	return []item{{key: "status", label: statusLine(f), disabled: true}, fallback, today, problem}
+	return []item{{key: "status", label: statusLine(f), disabled: true}, t.threadsItem(f), today, problem}
+}
+
+// threadsItem lists where code goes other than to the active model.
+func (t *tray) threadsItem(f facts) item {
+	others := words.OtherModels(f.status.Threads, f.status.Active, time.Now())
+	row := item{key: "threads", label: i18n.T("No recent thread uses another model"), disabled: len(others) == 0}
+	threads := 0
+	for _, other := range others {
+		threads += other.Threads
+		row.children = append(row.children, item{key: other.Key(), label: other.Model + ": " + other.Detail(), click: t.openWindow})
+	}
+	row.children = append(row.children, item{key: "activity", label: i18n.T("Show activity…"), click: t.showInWindow(process.ShowActivity)})
+	if len(others) == 1 {
+		row.label = i18n.Count(threads, "%s thread uses %s", "%s threads use %s", others[0].Model)
+	} else if len(others) > 1 {
+		row.label = i18n.T("%d threads use other models", threads)
+	}
+	return row
 }
 
 func (t *tray) gatewayItems(f facts) (items []item) {
 	active := f.state.Settings.ActiveGateway()
 	if len(f.state.Settings.Gateways) == 0 {
-		return []item{{key: "add", label: "Add a gateway…", click: t.openWindow}}
+		return []item{{key: "add", label: i18n.T("Add a gateway…"), click: t.openWindow}}
 	}
 	for _, g := range f.state.Settings.Gateways {
 		items = append(items, item{key: "gateway " + g.Name, label: g.Name, check: true, checked: g == active, click: func() { t.use(g.Name) }})
 	}
-	if active == nil {
-		return items
+	var models []*catalog.Model
+	if active != nil {
+		models = f.state.ModelsOf(active.Name)
 	}
-	return append(items, item{key: "model", label: "Model", children: t.modelItems(f.state.ModelsOf(active.Name), f.state.Catalog.Active())})
+	return append(items, item{key: "model", label: i18n.T("Model"), children: t.modelItems(models, f.state.Catalog.Active())})
 }
 
 func (t *tray) modelItems(models []*catalog.Model, active *catalog.Model) (items []item) {
@@ -104,38 +127,40 @@ func (t *tray) modelItems(models []*catalog.Model, active *catalog.Model) (items
 			items = append(items, item{key: m.Slug, label: m.ID, check: true, checked: m == active, click: func() { t.use(m.Slug) }})
 		}
 	}
-	return append(items, item{key: "more", label: "More models…", click: t.openModels})
+	return append(items, item{key: "more", label: i18n.T("More models…"), click: t.showInWindow(process.ShowModels)})
 }
 
 func (t *tray) codexItems(f facts) []item {
-	configure := item{key: "configure", label: "Configure Codex", check: true, click: t.configureCodex}
-	if f.codex.Ready() {
-		configure.label, configure.checked, configure.disabled = "Configure Codex (done)", true, true
+	configure := item{key: "configure", label: i18n.T("Configure Codex"), check: true, click: t.configureCodex}
+	if f.status.Codex.Ready() {
+		configure.label, configure.checked, configure.disabled = i18n.T("Configure Codex (done)"), true, true
 	}
-	return []item{
-		configure,
-		{key: "unpin", label: "Unpin Codex from " + f.codex.Pinned, hidden: f.codex.Pinned == "" || f.status.Active == "", click: func() { t.use(f.status.Active) }},
-		{key: "restore", label: "Switch Codex back to " + cmp.Or(f.codex.Previous, "its own provider"), hidden: !f.codex.Configured, click: t.restoreCodex},
+	unpin := item{key: "unpin", label: i18n.T("Unpin Codex"), disabled: true}
+	if f.status.Codex.Pinned != "" && f.status.Active != "" {
+		unpin = item{key: "unpin", label: i18n.T("Unpin Codex from %s", f.status.Codex.Pinned), click: func() { t.use(f.status.Active) }}
 	}
+	restore := item{key: "restore", label: i18n.T("Switch Codex back"), disabled: true}
+	if f.status.Codex.Configured {
+		previous := cmp.Or(f.status.Codex.Previous, i18n.T("its own provider"))
+		restore = item{key: "restore", label: i18n.T("Switch Codex back to %s", previous), click: t.restoreCodex}
+	}
+	return []item{configure, unpin, restore}
 }
 
 func (t *tray) appItems(f facts) []item {
-	running := fmt.Sprint(f.status.Streams, " requests are running")
-	if f.status.Streams == 1 {
-		running = "1 request is running"
-	}
-	later := item{key: "later", label: "Quit when finished", check: true, checked: f.leaving, click: t.leave}
+	later := item{key: "later", label: i18n.T("Quit when finished"), check: true, checked: f.leaving, click: t.quitWhenIdle}
 	if f.leaving {
-		later.click = t.stay
+		later.click = t.cancelQuit
 	}
 	return []item{
-		{key: "open", label: "Open Patchbay", click: t.openWindow},
-		{key: "login", label: "Start at login", check: true, checked: f.login, click: func() { t.setLogin(!f.login) }},
-		{key: "quit", label: "Quit", hidden: f.status.Streams > 0, click: t.leave},
-		{key: "ask", label: "Quit…", hidden: f.status.Streams == 0, children: []item{
-			{key: "running", label: running, disabled: true},
+		{key: "open", label: i18n.T("Open Patchbay"), click: t.openWindow},
+		{key: "login", label: i18n.T("Start at login"), check: true, checked: f.login, click: func() { t.setLogin(!f.login) }},
+		// A row cannot gain a submenu, so these two take turns in one place.
+		{key: "quit", label: i18n.T("Quit"), hidden: f.status.Streams > 0, click: t.quitWhenIdle},
+		{key: "ask", label: i18n.T("Quit…"), hidden: f.status.Streams == 0, children: []item{
+			{key: "running", label: i18n.Count(f.status.Streams, "%s request is running", "%s requests are running"), disabled: true},
 			later,
-			{key: "now", label: "Quit anyway", click: t.quit},
+			{key: "now", label: i18n.T("Quit anyway"), click: t.quit},
 		}},
 	}
 }

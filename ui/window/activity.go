@@ -2,44 +2,48 @@ package window
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/dustin/go-humanize"
+	"time"
 
 	"patchbay/app/activity"
 	"patchbay/app/usage"
 	"patchbay/proxy/record"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
 // activityPage lists the latest requests as they happen, the newest first.
 type activityPage struct {
-	*window
+	data    *snapshot
+	nav     navigation
+	actions *actions
+
 	table        *kit.Table[record.Record]
 	capture      *kit.Slot
 	problemsOnly bool
 }
 
-func (w *window) activity() page {
-	p := &activityPage{window: w, capture: kit.NewSlot()}
-	p.table = kit.NewTable(46, newRequestRow, w.showRequest)
-	filter := kit.Segments(func(i int) {
+func (p *activityPage) build() page {
+	var self page
+	p.capture = kit.NewSlot()
+	p.table = kit.NewTable(46, newRequestRow, func(r record.Record) { p.nav.open(p.nav.inspector(r, self)) })
+	filter := kit.Segments(0, func(i int) {
 		p.problemsOnly = i == 1
 		p.table.Rewind()
 		p.update()
-	}, "All", "Problems")
-	titles := requestColumns(kit.Small("Time"), kit.Small("Request"), kit.Small("Status"),
-		kit.Small("First token").Right(), kit.Small("Tokens/s").Right(), kit.Small("Cached").Right())
-	return page{
+	}, i18n.T("All"), i18n.T("Problems"))
+	titles := requestColumns(kit.Small(i18n.T("Time")), kit.Small(i18n.T("Request")), kit.Small(i18n.T("Status")),
+		kit.Small(i18n.T("First token")).Right(), kit.Small(i18n.T("Tokens/s")).Right(), kit.Small(i18n.T("Cached")).Right())
+	self = page{
 		section: activitySection,
-		view: fixedPage(pageHead("Activity", filter, kit.Secondary("Copy diagnostics", w.copyDiagnostics).With(kit.Copy)),
+		view: fixedPage(pageHead(i18n.T("Activity"), filter, kit.Secondary(i18n.T("Copy diagnostics"), p.actions.copyDiagnostics).With(kit.Copy)),
 			kit.Column(10, p.capture, kit.Grow(kit.Sheet(titles, p.table)),
-				kit.Sized(0, 26, kit.Middle(kit.Small("Select a request to see its repairs, retries and errors."))))),
+				kit.Sized(0, 26, kit.Middle(kit.Small(i18n.T("Select a request to see what was sent, and what came of it.")))))),
 		update: p.update,
 	}
+	return self
 }
 
 func requestColumns(at, request, status, first, speed, cached kit.Object) kit.Object {
@@ -50,126 +54,87 @@ func newRequestRow() (kit.Object, func(record.Record)) {
 	at, model, detail, status := kit.Small(""), kit.Body(""), kit.Small(""), kit.NewBadge("", kit.Muted)
 	first, speed, cached := kit.Body("").Right(), kit.Body("").Right(), kit.Body("").Right()
 	return requestColumns(at, kit.Column(0, model, detail), kit.Row(0, status), first, speed, cached), func(r record.Record) {
-		at.Set(r.Start.Local().Format("15:04:05"))
+		at.Set(shortMomentText(r.Start))
 		model.Set(cmp.Or(r.Model, r.Requested))
-		detail.Set(joined(string(r.Kind), remarks(r), r.Gateway))
+		detail.Set(joined(remarkOn(r), r.Gateway, words.Project(r.Project)))
 		status.Set(outcomeOf(r))
 		first.Set(durationText(r.FirstToken))
-		speed.Set(speedText(r))
-		cached.Set(cachedText(r))
+		speed.Set(speedText(activity.Speed(r)))
+		cached.Set(shareText(activity.CacheShare(r)))
 	}
 }
 
-// remarks names the kinds of thing that Patchbay did to a request.
-func remarks(r record.Record) string {
-	var kinds []string
+// shortMomentText gives the time of day for today, and the date for an earlier day.
+func shortMomentText(t time.Time) string {
+	if t.Local().Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return t.Local().Format("15:04:05")
+	}
+	return dayText(t)
+}
+
+// remarkOn names the most unusual thing about a request. An ordinary turn gets no remark.
+func remarkOn(r record.Record) string {
+	if trouble := troubleOf(r); trouble != "" {
+		return trouble
+	}
+	if r.Kind == record.Turn {
+		return ""
+	}
+	return roleText(r.Kind)
+}
+
+// troubleOf names what Patchbay had to do to get a request through, if anything.
+func troubleOf(r record.Record) string {
 	if r.FallbackFor != "" {
-		kinds = append(kinds, "fallback")
+		return i18n.T("Fallback")
 	}
 	for _, note := range r.Notes {
-		if kind := string(note.Kind); note.Kind != record.Upstream && note.Kind != record.Route && !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
+		if !isRoutine(note) && note.Kind != record.Upstream {
+			return noteText(note.Kind)
 		}
 	}
-	return strings.Join(kinds, ", ")
+	return ""
 }
 
-func outcomeOf(r record.Record) (string, kit.Tone) {
-	switch r.State {
-	case record.Running:
-		return "Running", kit.AccentInk
-	case record.Completed:
-		return "Done", kit.Good
-	case record.Incomplete:
-		return "Cut short", kit.Warn
-	case record.Cancelled:
-		return "Cancelled", kit.Muted
+func speedText(perSecond float64, known bool) string {
+	if !known {
+		return absent
 	}
-	return faultText(r.Fault), kit.Bad
+	return usage.FormatTokens(int64(perSecond + 0.5))
 }
 
-func speedText(r record.Record) string {
-	if speed, known := activity.Speed(r); known {
-		return usage.FormatTokens(int64(speed + 0.5))
+func shareText(share float64, known bool) string {
+	if !known {
+		return absent
 	}
-	return absent
-}
-
-func cachedText(r record.Record) string {
-	if share, known := activity.CacheShare(r); known {
-		return fmt.Sprintf("%.0f%%", share*100)
-	}
-	return absent
+	return fmt.Sprintf("%.0f%%", share*100)
 }
 
 func (p *activityPage) update() {
-	requests := slices.Clone(p.live.Requests)
+	requests := slices.Clone(p.data.live.Requests)
 	slices.Reverse(requests)
 	if p.problemsOnly {
 		requests = slices.DeleteFunc(requests, func(r record.Record) bool {
-			return r.State != record.Failed && r.State != record.Incomplete && remarks(r) == ""
+			return r.State != record.Failed && r.State != record.Incomplete && r.Waiting == nil && troubleOf(r) == ""
 		})
 	}
 	p.table.SetItems(requests, p.empty)
-	until := p.live.Status.CaptureUntil
+	until := p.data.live.Status.CaptureUntil
 	p.capture.Draw(func() kit.Object {
 		if until.IsZero() {
 			return nil
 		}
-		return warningBanner("Capture is on: prompts and answers are saved until "+until.Local().Format("15:04")+".",
-			kit.Link("Turn off", func() { p.act("Capture is off", p.setting("capture", "off")) }))
+		return warningBanner(i18n.T("Capture is on: prompts and answers are saved until %s.", until.Local().Format("15:04")),
+			kit.NewLink(i18n.T("Turn off"), func() { p.actions.set(i18n.T("Capture is off"), "capture", "off") }))
 	}, until)
 }
 
 func (p *activityPage) empty() kit.Object {
 	switch {
-	case p.heard && !p.live.Status.Running:
-		return kit.Empty(kit.Pulse, "The proxy is not running", "Requests appear here while it runs.", kit.Primary("Start", p.startProxy))
-	case len(p.live.Requests) > 0:
-		return kit.Empty(kit.Passed, "No problems", "No recent request has failed or needed a repair.")
+	case len(p.data.live.Requests) > 0:
+		return kit.Empty(kit.Passed, i18n.T("No problems"), i18n.T("No recent request has failed or needed a repair."))
+	case p.data.heard && !p.data.live.Status.Running:
+		return kit.Empty(kit.Pulse, i18n.T("The proxy is not running"), i18n.T("Requests appear here while it runs."), kit.Primary(i18n.T("Start"), p.actions.startProxy))
 	}
-	return kit.Empty(kit.Pulse, "No requests yet", "Each request from Codex appears here as it happens. Your prompts are not stored.")
-}
-
-func (w *window) showRequest(r record.Record) {
-	facts := kit.Column(6)
-	add := func(name string, value kit.Object) {
-		facts.Add(kit.TopRow(12, kit.Sized(96, 0, kit.Body(name).In(kit.Muted)), kit.Grow(value)))
-	}
-	say := func(name, value string) {
-		if value != "" && value != absent {
-			add(name, kit.Body(value).Wrap())
-		}
-	}
-	add("Status", kit.Row(0, kit.NewBadge(outcomeOf(r))))
-	say("Error", r.Error)
-	say("Started", r.Start.Local().Format("Jan 2, 15:04:05"))
-	say("Route", joined(r.Gateway, r.Wire, string(r.Kind)))
-	say("Asked for", r.Requested)
-	say("In place of", r.FallbackFor)
-	say("First token", durationText(r.FirstToken))
-	say("Duration", durationText(r.Duration))
-	if u := r.Usage; u != nil {
-		say("Tokens", humanize.Comma(u.Input)+" in"+partText(u.Cached, "cached", u.CacheUnknown)+
-			", "+humanize.Comma(u.Output)+" out"+partText(u.Reasoning, "reasoning", u.ReasoningUnknown))
-	}
-	if len(r.Notes) > 0 {
-		facts.Add(kit.Pad(6, 0, kit.Rule()))
-	}
-	for _, note := range r.Notes {
-		say(sentence(strings.ReplaceAll(string(note.Kind), "_", " ")), note.Text)
-	}
-	w.inform(560, cmp.Or(r.Model, r.Requested, "Request"), facts)
-}
-
-func (w *window) copyDiagnostics() {
-	start(w.newJob(nil), "", func(ctx context.Context) (string, error) { return w.app.Diagnostics(ctx), nil },
-		func(report string, _ error) { w.copy("Diagnostics", report) })
-}
-
-func partText(tokens int64, what string, unknown bool) string {
-	if unknown {
-		return ""
-	}
-	return fmt.Sprintf(" (%s %s)", humanize.Comma(tokens), what)
+	return kit.Empty(kit.Pulse, i18n.T("No requests yet"), i18n.T("Each request from Codex appears here as it happens. Your prompts are not stored."))
 }

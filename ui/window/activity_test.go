@@ -29,7 +29,7 @@ func TestActivityAndUsageFollowRequestsLive(t *testing.T) {
 	u.seesNo("Done")
 	u.clickText("Refused")
 	u.sees("the moon is in the wrong phase")
-	u.click("Close", "Copy diagnostics")
+	u.click("Back", "Copy diagnostics")
 	u.sees("Diagnostics copied")
 	if report := u.toolkit.Clipboard().Content(); !strings.Contains(report, "one") || strings.Contains(report, testKey) {
 		t.Errorf("the diagnostics are:\n%s", report)
@@ -39,9 +39,9 @@ func TestActivityAndUsageFollowRequestsLive(t *testing.T) {
 	u.sees("Estimated cost | unknown", "Tokens | 4.2k", "1 failed")
 	u.click("Cost")
 	u.sees("The cost is unknown")
-	u.must(u.install.SetModel(t.Context(), "one/coder", map[string]string{"prices": "2/8"}))
-	u.must(u.install.Set(t.Context(), "capture", "on"))
-	u.until("the proxy to follow", func() bool { return !u.live.Status.CaptureUntil.IsZero() })
+	u.must(u.install.Editor.SetModel(t.Context(), "one/coder", map[string]string{"prices": "2/8"}))
+	u.must(u.install.Editor.Set(t.Context(), "capture", "on"))
+	u.until("the proxy to follow", func() bool { return !u.data.live.Status.CaptureUntil.IsZero() })
 	u.send("patchbay")
 	u.sees("Estimated cost | $2.00+", "1 unpriced")
 	if u.click("Copy CSV"); !strings.Contains(u.toolkit.Clipboard().Content(), ",one,coder,3,1,1004000,") {
@@ -55,11 +55,11 @@ func BenchmarkUsagePage(b *testing.B) {
 	u := newUser(b)
 	u.addGateway("big", manyModels(20))
 	const days, total = 90, 500_000
-	models := u.install.State().Catalog.Models()
+	models := u.install.Store.State().Catalog.Models()
 	for n := 0; n < total; n += 500 { // a recorder drops what it cannot queue
-		recordDay(u.install.UsageFolder(), models, n*days/total, 500)
+		recordDay(u.install.Home.UsageFolder(), models, n*days/total, 500)
 	}
-	if report, _ := usage.Read(u.install.UsageFolder(), time.Time{}); report.Total.Requests != total {
+	if report, _ := usage.Read(u.install.Home.UsageFolder(), time.Time{}); report.Total.Requests != total {
 		b.Fatalf("recorded %d requests", report.Total.Requests)
 	}
 	u.launch().idle()

@@ -1,41 +1,50 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"patchbay/app"
 	"patchbay/app/doctor"
+	"patchbay/app/editor"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
 // checkup shows the doctor's findings, with a button for each that it can mend.
 type checkup struct {
-	*window
-	view     kit.Object
+	app     *app.App
+	data    *snapshot
+	work    *worker
+	dialogs *dialogs
+
 	body     *kit.Slot
 	checking *job
 	examined string // what the findings depend on
 }
 
-func (w *window) newCheckup() *checkup {
-	c := &checkup{window: w, body: kit.NewSlot()}
-	again := kit.Link("Check again", c.run)
-	c.checking = w.newJob(func(busy bool) { kit.SetVisible(again, !busy) })
-	c.body.Set(kit.List(kit.Note("Patchbay checks the proxy, the keychain, your gateways and Codex.")))
-	c.view = kit.Section("Checkup", c.body, c.checking.progress, again)
-	return c
+func (c *checkup) build() kit.Object {
+	c.body = kit.NewSlot()
+	again := kit.NewLink(i18n.T("Check again"), c.run)
+	c.checking = c.work.newJob(func(busy bool) { kit.SetVisible(again, !busy) })
+	c.body.Set(kit.List(kit.Note(i18n.T("Patchbay checks the proxy, the keychain, your gateways and Codex."))))
+	return kit.Section(i18n.T("Checkup"), c.body, c.checking.progress, again)
 }
 
 // update checks again after a change that the doctor would notice. The doctor
 // refreshes the lists of models, so those must not count.
 func (c *checkup) update() {
-	if !c.heard {
+	if !c.data.heard {
 		return
 	}
-	facts := fmt.Sprint(c.live.Status.Address, c.state.Settings.Listen, c.state.SettingsErr, c.codex, c.codexErr, c.state.Settings.ActiveGateway() == nil)
-	for _, g := range c.state.Settings.Gateways {
+	facts := fmt.Sprint(c.data.live.Status.Address, c.data.state.Settings.Listen, c.data.state.SettingsErr, c.data.codex, c.data.codexErr, c.data.state.Settings.ActiveGateway() == nil)
+	for _, g := range c.data.state.Settings.Gateways {
 		facts += fmt.Sprint(g.Name, g.URL, g.Protocol, g.Proxy, g.Credential)
+	}
+	for _, problem := range c.data.live.Status.Problems {
+		facts += fmt.Sprint(problem.Kind, problem.Gateway)
 	}
 	if facts != c.examined {
 		c.examined = facts
@@ -44,7 +53,7 @@ func (c *checkup) update() {
 }
 
 func (c *checkup) run() {
-	start(c.checking, "Checking", func(ctx context.Context) ([]doctor.Finding, error) {
+	startJob(c.checking, i18n.T("Checking"), func(ctx context.Context) ([]doctor.Finding, error) {
 		return doctor.Run(ctx, c.app), nil
 	}, func(findings []doctor.Finding, _ error) { c.draw(findings) })
 }
@@ -58,11 +67,11 @@ func (c *checkup) draw(findings []doctor.Finding) {
 			rows = append(rows, c.row(finding))
 		}
 	}
-	summary := count(len(passed), "other check") + " passed"
+	summary := i18n.Count(len(passed), "%s other check passed", "%s other checks passed")
 	if len(rows) == 0 {
-		summary = "All " + count(len(passed), "check") + " passed"
+		summary = i18n.Count(len(passed), "%s check passed", "All %s checks passed")
 	}
-	details := kit.Link("Details", func() { c.inform(wideDialog, summary, kit.Column(12, passed...)) })
+	details := kit.NewLink(i18n.T("Details"), func() { c.dialogs.inform(wideDialog, summary, kit.Column(12, passed...)) })
 	rows = append(rows, kit.Row(12, kit.NewIcon(kit.Passed, kit.Good), kit.Grow(kit.Body(summary)), details))
 	c.body.Set(kit.List(rows...))
 }
@@ -75,12 +84,12 @@ func (c *checkup) row(f doctor.Finding) kit.Object {
 	case doctor.Problem:
 		icon.Set(kit.Failed, kit.Bad)
 	}
-	row := kit.Row(12, kit.Grow(finding(icon, kit.Strong(f.Check), f.Summary, f.Fix)))
+	row := kit.Row(12, kit.Grow(findingView(icon, kit.Strong(i18n.Message(f.Check)), f.Summary, cmp.Or(f.Fix, words.Advice(f.Remedy)))))
 	if f.Apply != nil {
-		row.Add(kit.Secondary("Fix", func() {
-			c.save(func(ctx context.Context) (app.Notes, error) { return nil, f.Apply(ctx) }, func(err error) {
+		row.Add(kit.Secondary(i18n.T("Fix"), func() {
+			c.work.save(func(ctx context.Context) (editor.Notes, error) { return nil, f.Apply(ctx) }, func(err error) {
 				if err != nil {
-					c.showError(err)
+					c.dialogs.showError(err)
 				}
 				c.run()
 			})
@@ -89,8 +98,8 @@ func (c *checkup) row(f doctor.Finding) kit.Object {
 	return row
 }
 
-// finding is the outcome of a check, with the way to mend it if there is one.
-func finding(icon, title kit.Object, detail, fix string) kit.Object {
+// findingView shows the outcome of a check, with the way to mend it if there is one.
+func findingView(icon, title kit.Object, detail, fix string) kit.Object {
 	return kit.TopRow(12, kit.Pad(1, 0, icon), kit.Grow(kit.Column(1,
-		title, kit.Body("").Wrap().Say(sentence(detail)), kit.Small("").Wrap().Say(sentence(fix)))))
+		title, kit.Body("").Wrap().Say(words.Sentence(detail)), kit.Small("").Wrap().Say(words.Sentence(fix)))))
 }

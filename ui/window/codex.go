@@ -3,19 +3,28 @@ package window
 import (
 	"cmp"
 	"context"
-	"os"
 	"strings"
 
 	"patchbay/app"
 	"patchbay/app/codexconfig"
 	"patchbay/app/editor"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
-// codexChange makes a change of an operation on Codex's configuration.
-func (w *window) codexChange(operation func(codexconfig.Config) (app.Notes, error)) change {
-	return func(context.Context) (app.Notes, error) {
-		codex, err := w.app.Codex()
+// codexCard shows whether Codex uses Patchbay, and has the actions that change that.
+type codexCard struct {
+	app     *app.App
+	data    *snapshot
+	work    *worker
+	dialogs *dialogs
+}
+
+// change makes a change of an operation on Codex's configuration.
+func (c *codexCard) change(operation func(codexconfig.Config) (editor.Notes, error)) change {
+	return func(context.Context) (editor.Notes, error) {
+		codex, err := c.app.Codex()
 		if err != nil {
 			return nil, err
 		}
@@ -23,94 +32,89 @@ func (w *window) codexChange(operation func(codexconfig.Config) (app.Notes, erro
 	}
 }
 
-func (w *window) configureCodex() {
-	w.act("Codex now uses Patchbay", w.codexChange(func(c codexconfig.Config) (app.Notes, error) {
-		result, err := c.Configure()
+func (c *codexCard) configure() {
+	c.work.saveAndReport(i18n.T("Codex now uses Patchbay"), c.change(func(codex codexconfig.Config) (editor.Notes, error) {
+		result, err := codex.Configure()
 		return editor.NotesOf(result.Notes...), err
 	}))
 }
 
-func (w *window) previousProvider() string { return cmp.Or(w.codex.Previous, "its own provider") }
+func (c *codexCard) previousProvider() string {
+	return cmp.Or(c.data.codex.Previous, i18n.T("its own provider"))
+}
 
-func (w *window) restoreCodex() {
-	w.act("Codex is back on "+w.previousProvider(), w.codexChange(func(c codexconfig.Config) (app.Notes, error) {
-		_, err := c.Restore()
+func (c *codexCard) restore() {
+	c.work.saveAndReport(i18n.T("Codex is back on %s", c.previousProvider()), c.change(func(codex codexconfig.Config) (editor.Notes, error) {
+		_, err := codex.Restore()
 		return nil, err
 	}))
 }
 
-func (w *window) purgeCodex() {
-	w.confirm("Remove Patchbay from Codex?",
-		"Codex goes back to "+w.previousProvider()+", and every trace of Patchbay leaves its configuration. "+
-			"Threads that were started through Patchbay will not open until you configure Codex again.", "Remove", func() {
-			w.act("Removed from Codex", w.codexChange(func(c codexconfig.Config) (app.Notes, error) {
-				_, err := c.Purge()
+func (c *codexCard) purge() {
+	c.dialogs.confirm(i18n.T("Remove Patchbay from Codex?"),
+		i18n.T("Codex goes back to %s, and every trace of Patchbay leaves its configuration. Threads that were started through Patchbay will not open until you configure Codex again.", c.previousProvider()),
+		i18n.T("Remove"), func() {
+			c.work.saveAndReport(i18n.T("Removed from Codex"), c.change(func(codex codexconfig.Config) (editor.Notes, error) {
+				_, err := codex.Purge()
 				return nil, err
 			}))
 		})
 }
 
-// codexSummary is a card with Codex's state and what can be done about it.
-func (w *window) codexSummary() kit.Object {
+// view is a card with Codex's state and what can be done about it.
+func (c *codexCard) view() kit.Object {
 	row := func(glyph kit.Glyph, tone kit.Tone, title, detail string, actions ...kit.Object) kit.Object {
-		lead := []kit.Object{kit.Inset(0, 4, 0, 0, kit.Emblem(glyph, tone, 36)), kit.Grow(kit.Lines(kit.Strong(title), detail))}
+		lead := []kit.Object{kit.Inset(0, 4, 0, 0, kit.Emblem(glyph, tone, 36)), kit.Grow(kit.Lines(kit.Strong(title).Wrap(), detail))}
 		return kit.List(kit.Row(8, append(lead, actions...)...))
 	}
-	path := shortPath(w.codex.Path)
+	path := shortPath(c.data.codex.Path)
 	switch {
-	case w.codexErr != nil:
-		return row(kit.Alert, kit.Bad, "Codex's configuration cannot be read", sentence(w.codexErr.Error()))
-	case w.codex.Ready():
-		detail := "Switching back returns it to " + w.previousProvider() + "."
-		if w.codex.Pinned != "" {
-			detail = "Pinned to " + w.codex.Pinned + " with /model."
+	case c.data.codexErr != nil:
+		return row(kit.Alert, kit.Bad, i18n.T("Codex's configuration cannot be read"), words.Sentence(c.data.codexErr.Error()))
+	case c.data.codex.Ready():
+		detail := i18n.T("Switching back returns it to %s.", c.previousProvider())
+		if c.data.codex.Pinned != "" {
+			detail = i18n.T("Pinned to %s with /model.", c.data.codex.Pinned)
 		}
-		return row(kit.Terminal, kit.Good, "Codex uses Patchbay", detail, kit.Secondary("View", w.showCodexSetup), kit.Secondary("Switch back", w.restoreCodex))
+		return row(kit.Terminal, kit.Good, i18n.T("Codex uses Patchbay"), detail, kit.Secondary(i18n.T("View"), c.showSetup), kit.Secondary(i18n.T("Switch back"), c.restore))
 	}
-	title := "Codex uses " + w.codex.Provider
-	if w.codex.Configured {
-		title = "Codex's setup is out of date"
+	title := i18n.T("Codex uses %s", c.data.codex.Provider)
+	if c.data.codex.Configured {
+		title = i18n.T("Codex's setup is out of date")
 	}
-	return row(kit.Terminal, kit.Muted, title, "Adds a few lines to "+path+".",
-		kit.Secondary("Preview", w.previewCodex), kit.Primary("Configure Codex", w.configureCodex))
+	return row(kit.Terminal, kit.Muted, title, i18n.T("Adds a few lines to %s.", path),
+		kit.Secondary(i18n.T("Preview"), c.preview), kit.Primary(i18n.T("Configure Codex"), c.configure))
 }
 
-func shortPath(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+string(os.PathSeparator)) {
-		return "~" + path[len(home):]
-	}
-	return path
-}
-
-func (w *window) previewCodex() {
-	start(w.newJob(nil), "", func(context.Context) (string, error) {
-		codex, err := w.app.Codex()
+func (c *codexCard) preview() {
+	startJob(c.work.newJob(nil), "", func(context.Context) (string, error) {
+		codex, err := c.app.Codex()
 		if err != nil {
 			return "", err
 		}
 		return codex.Diff()
 	}, func(diff string, err error) {
 		if err != nil {
-			w.showError(err)
+			c.dialogs.showError(err)
 			return
 		}
-		body := kit.Column(12, kit.Note("Everything else in these files stays as it is, and a backup is kept."), codeBlock(diff))
-		w.ask(wideDialog, "What Configure Codex changes", body, nil, "Configure Codex", func(d *kit.Dialog) {
+		body := kit.Column(12, kit.Note(i18n.T("Everything else in these files stays as it is, and a backup is kept.")), codeBlock(diff))
+		c.dialogs.ask(wideDialog, i18n.T("What Configure Codex changes"), body, nil, i18n.T("Configure Codex"), func(d *kit.Dialog) {
 			d.Close()
-			w.configureCodex()
+			c.configure()
 		})
 	})
 }
 
-func (w *window) showCodexSetup() {
-	codex, err := w.app.Codex()
+func (c *codexCard) showSetup() {
+	codex, err := c.app.Codex()
 	if err != nil {
-		w.showError(err)
+		c.dialogs.showError(err)
 		return
 	}
 	snippet := codex.Snippet(codexconfig.Extras{})
-	body := kit.Column(12, kit.Note("Patchbay keeps these lines in "+shortPath(w.codex.Path)+", and touches nothing else there."), codeBlock(snippet))
-	w.inform(wideDialog, "Codex's configuration", body, kit.Secondary("Copy", func() { w.copy("Configuration", snippet) }).With(kit.Copy))
+	body := kit.Column(12, kit.Note(i18n.T("Patchbay keeps these lines in %s, and touches nothing else there.", shortPath(c.data.codex.Path))), codeBlock(snippet))
+	c.dialogs.inform(wideDialog, i18n.T("Codex's configuration"), body, kit.Secondary(i18n.T("Copy"), func() { c.dialogs.copy(i18n.T("Configuration copied"), snippet) }).With(kit.Copy))
 }
 
 // codeBlock shows text line by line, in the colours of a diff.

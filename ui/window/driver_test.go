@@ -14,14 +14,18 @@ import (
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/test"
 	"github.com/zalando/go-keyring"
 
 	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/app/keychain"
+	"patchbay/app/service"
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/proxytest"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 )
 
@@ -72,7 +76,8 @@ func newUser(t testing.TB) *user {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	u.check(err)
 	u.check(listener.Close())
-	u.must(u.install.Set(t.Context(), "listen", listener.Addr().String()))
+	u.must(u.install.Editor.Set(t.Context(), "listen", listener.Addr().String()))
+	u.must(u.install.Editor.Set(t.Context(), "language", "en"))
 	return u
 }
 
@@ -83,7 +88,7 @@ func (u *user) check(err error) {
 	}
 }
 
-func (u *user) must(_ app.Notes, err error) {
+func (u *user) must(_ editor.Notes, err error) {
 	u.Helper()
 	u.check(err)
 }
@@ -100,9 +105,9 @@ func (u *user) launch(nearby ...catalog.LocalServer) *user {
 	u.native.SetOnClosed(func() { u.closed = true })
 	u.Cleanup(func() {
 		cancel()
-		u.workers.Wait()
+		u.work.running.Wait()
 	})
-	u.until("the first status", func() bool { return u.heard })
+	u.until("the first status", func() bool { return u.data.heard })
 	return u
 }
 
@@ -115,14 +120,14 @@ func (u *user) addPreset(name, preset string, g *proxytest.Gateway) *proxytest.G
 	u.Helper()
 	g.Key = testKey
 	proxytest.Start(u.TB, g)
-	u.must(u.install.AddGateway(u.Context(), settings.Gateway{Name: name, Preset: preset, URL: g.URL, Protocol: "chat"}, app.Secrets{Key: testKey}))
+	u.must(u.install.Editor.AddGateway(u.Context(), settings.Gateway{Name: name, Preset: preset, URL: g.URL, Protocol: "chat"}, editor.Secrets{Key: testKey}))
 	return g
 }
 
 func (u *user) startService() {
-	service, err := u.install.Start(false)
+	running, err := service.Start(u.install.Store, false)
 	u.check(err)
-	u.Cleanup(func() { service.Stop(context.Background()) })
+	u.Cleanup(func() { running.Stop(context.Background()) })
 }
 
 // send makes a request through the proxy, as Codex would, and reads the whole answer.
@@ -138,7 +143,7 @@ func (u *user) send(model string) {
 	}
 }
 
-func (u *user) stored() *settings.Settings { return u.install.State().Settings }
+func (u *user) stored() *settings.Settings { return u.install.Store.State().Settings }
 
 // until runs the UI thread until ready returns true.
 func (u *user) until(what string, ready func() bool) {
@@ -157,13 +162,13 @@ func (u *user) until(what string, ready func() bool) {
 // idle waits for saves and jobs to end.
 func (u *user) idle() {
 	u.Helper()
-	u.until("work to end", func() bool { return !u.saving && len(u.jobs) == 0 && len(u.queue) == 0 })
+	u.until("work to end", func() bool { return !u.work.saving && len(u.work.jobs) == 0 && len(u.queue) == 0 })
 }
 
 // holdSaves makes saves wait, as a slow disk or keychain would, until release is called.
 func (u *user) holdSaves() (release func()) {
 	held, release := context.WithCancel(u.Context())
-	u.save(plain(func() error { <-held.Done(); return nil }), func(error) {})
+	u.work.save(plain(func() error { <-held.Done(); return nil }), func(error) {})
 	return release
 }
 
@@ -188,10 +193,10 @@ func walk(o kit.Object, at fyne.Position, visit func(kit.Object, fyne.Position))
 
 // front is the dialog or menu on top, or else the page.
 func (u *user) front() kit.Object {
-	if top := u.canvas.Overlays().Top(); top != nil {
+	if top := u.native.Canvas().Overlays().Top(); top != nil {
 		return top
 	}
-	return u.canvas.Content()
+	return u.native.Canvas().Content()
 }
 
 func (u *user) text() string {
@@ -199,7 +204,13 @@ func (u *user) text() string {
 	walk(u.front(), fyne.Position{}, func(o kit.Object, _ fyne.Position) {
 		switch o := o.(type) {
 		case *kit.Text:
-			all = append(all, o.String())
+			all = append(all, o.Text)
+		case *kit.Button:
+			all = append(all, o.Text)
+		case *kit.Link:
+			all = append(all, o.Text)
+		case *kit.Select:
+			all = append(all, o.Selected)
 		case *kit.Entry:
 			all = append(all, o.Text, o.PlaceHolder)
 		}
@@ -210,20 +221,22 @@ func (u *user) text() string {
 func (u *user) sees(texts ...string) {
 	u.Helper()
 	for _, text := range texts {
-		u.until(fmt.Sprintf("%q to show", text), func() bool { return strings.Contains(u.text(), text) })
+		u.until(fmt.Sprintf("%q to show", text), func() bool { return strings.Contains(u.text(), i18n.Lookup(text)) })
 	}
 }
 
 func (u *user) seesNo(text string) {
 	u.Helper()
-	u.until(fmt.Sprintf("%q to go", text), func() bool { return !strings.Contains(u.text(), text) })
+	u.until(fmt.Sprintf("%q to go", text), func() bool { return !strings.Contains(u.text(), i18n.Lookup(text)) })
 }
 
 func nameOf(o kit.Object) string {
 	switch o := o.(type) {
 	case *kit.Button:
 		return o.Name
-	case *kit.Switch:
+	case *kit.Link:
+		return o.Text
+	case *kit.Check:
 		return o.Name
 	case *kit.Select:
 		return o.Name
@@ -233,9 +246,10 @@ func nameOf(o kit.Object) string {
 	return ""
 }
 
-// find waits for the first control with that name.
+// find waits for the first control with that name, in the language in use.
 func (u *user) find(name string) (found kit.Object) {
 	u.Helper()
+	name = i18n.Lookup(name)
 	u.until(fmt.Sprintf("a control named %q", name), func() bool {
 		walk(u.front(), fyne.Position{}, func(o kit.Object, _ fyne.Position) {
 			if found == nil && nameOf(o) == name {
@@ -256,18 +270,22 @@ func (u *user) click(names ...string) {
 }
 
 func (u *user) clickOn(target kit.Object) {
-	kit.Reveal(u.canvas, target)
+	kit.Reveal(u.native.Canvas(), target)
 	at := u.toolkit.Driver().AbsolutePositionForObject(target)
-	test.TapCanvas(u.canvas, at.AddXY(target.Size().Width/2, target.Size().Height/2))
+	test.TapCanvas(u.native.Canvas(), at.AddXY(target.Size().Width/2, target.Size().Height/2))
 }
 
 // clickText clicks the words in a table's row or in a menu.
 func (u *user) clickText(text string) {
 	u.Helper()
+	text = i18n.Lookup(text)
 	var found kit.Object
 	u.until(fmt.Sprintf("the words %q", text), func() bool {
 		walk(u.front(), fyne.Position{}, func(o kit.Object, _ fyne.Position) {
-			if words, ok := o.(*kit.Text); ok && found == nil && words.String() == text {
+			if words, ok := o.(*kit.Text); ok && found == nil && words.Text == text {
+				found = o
+			}
+			if words, ok := o.(*canvas.Text); ok && found == nil && words.Text == text {
 				found = o
 			}
 		})
@@ -278,26 +296,34 @@ func (u *user) clickText(text string) {
 
 func (u *user) choose(selectName, label string) {
 	u.Helper()
-	u.click(selectName)
-	u.clickText(label)
+	choices := u.find(selectName).(*kit.Select)
+	index := slices.Index(choices.Options, i18n.Lookup(label))
+	if index < 0 {
+		u.Fatalf("%s offers %q, not %q", selectName, choices.Options, label)
+	}
+	u.clickOn(choices)
+	for range index + 1 {
+		u.press(fyne.KeyDown)
+	}
+	u.press(fyne.KeyReturn)
 }
 
 // fill replaces a box's text, and leaves the cursor in it.
 func (u *user) fill(name, text string) {
 	u.Helper()
 	entry := u.find(name).(*kit.Entry)
-	u.canvas.Focus(entry)
+	u.native.Canvas().Focus(entry)
 	entry.SetText(text)
 }
 
 // press sends a key where the desktop driver would.
 func (u *user) press(key fyne.KeyName) {
 	event := &fyne.KeyEvent{Name: key}
-	if focused := u.canvas.Focused(); focused != nil {
+	if focused := u.native.Canvas().Focused(); focused != nil {
 		focused.TypedKey(event)
 		return
 	}
-	u.canvas.OnTypedKey()(event)
+	u.native.Canvas().OnTypedKey()(event)
 }
 
 func (u *user) resize(width, height float32) { u.native.Resize(fyne.NewSize(width, height)) }

@@ -5,6 +5,7 @@ import (
 	"fyne.io/fyne/v2/canvas"
 
 	"patchbay/assets"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 )
 
@@ -37,7 +38,7 @@ func pageHead(title string, actions ...kit.Object) kit.Object {
 }
 
 func subpageHead(back func(), title *kit.Text, detail string, actions ...kit.Object) kit.Object {
-	lead := []kit.Object{kit.IconButton("Back", kit.Back, back), kit.Grow(kit.Column(0, title, kit.Small(detail)))}
+	lead := []kit.Object{kit.IconButton(i18n.T("Back"), kit.Back, back), kit.Grow(kit.Column(0, title, kit.Small(detail)))}
 	return withMargins(18, 12, kit.Row(8, append(lead, actions...)...))
 }
 
@@ -47,7 +48,7 @@ func footBanner(banner kit.Object) kit.Object {
 }
 
 func errorBanner(message string, actions ...kit.Object) kit.Object {
-	return kit.Banner(kit.Failed, kit.Bad, sentence(message), actions...)
+	return kit.Banner(kit.Failed, kit.Bad, message, actions...)
 }
 
 // warningBanner returns nil if there is no message.
@@ -63,8 +64,24 @@ func logo(size float32) kit.Object {
 }
 
 // moreButton holds the rarer actions. It asks for them when it is pressed.
-func moreButton(name string, items func() []kit.MenuItem) kit.Object {
+func moreButton(name string, items func() []*fyne.MenuItem) kit.Object {
 	var button *kit.Button
 	button = kit.IconButton(name, kit.More, func() { button.ShowMenu(items()...) })
 	return button
+}
+
+// factList sets names beside their values, which can be selected.
+type factList struct{ view *fyne.Container }
+
+func newFactList() factList { return factList{kit.Column(6)} }
+
+func (l factList) add(name string, value kit.Object) {
+	l.view.Objects = append(l.view.Objects, kit.TopRow(12, kit.Sized(96, 0, kit.Note(name)), kit.Grow(value)))
+}
+
+// say adds a text, unless it is empty.
+func (l factList) say(name, value string) {
+	if value != "" {
+		l.add(name, kit.Body(value).Wrap())
+	}
 }

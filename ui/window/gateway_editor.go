@@ -4,34 +4,41 @@ import (
 	"context"
 	"strings"
 
-	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/app/settings"
 	"patchbay/proxy/profile"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 )
 
 // gatewayEditor changes one gateway. Its fields depend on each other, so they are saved together.
 type gatewayEditor struct {
-	*gatewayForm
-	learned *kit.Slot
-	saver   *saver
+	editor  *editor.Editor
+	data    *snapshot
+	work    *worker
+	dialogs *dialogs
+	nav     navigation
+	lessons *lessonList
+
+	form  *gatewayForm
+	saver *saver
 }
 
-func (w *window) gatewayEditor(g *settings.Gateway) page {
-	p := &gatewayEditor{gatewayForm: w.newGatewayForm(*g), learned: kit.NewSlot()}
-	submit := kit.Primary("Save", p.onSave)
-	p.saver = w.newSaver(submit)
-	back := func() { w.open(w.gateways()) }
-	body := scrollingPage(subpageHead(back, kit.Title(g.Name), presetName(g)),
-		p.failure,
-		kit.Card(p.nameField(), p.urlField(), p.keyField()),
-		p.learned,
-		kit.Column(8, p.fold("Advanced"), kit.NewDisclosure("Quirks for all its models", p.quirks)))
+func (p *gatewayEditor) build(g settings.Gateway) page {
+	p.form = newGatewayForm(g, p.dialogs)
+	submit := kit.Primary(i18n.T("Save"), p.onSave)
+	p.saver = p.work.newSaver(submit)
+	back := func() { p.nav.open(p.nav.gateways()) }
+	body := scrollingPage(subpageHead(back, kit.Title(g.Name), presetName(&g)),
+		p.form.failure,
+		kit.Card(p.form.nameField(), p.form.urlField(), p.form.keyField()),
+		p.lessons.view,
+		kit.Column(8, p.form.fold(i18n.T("Advanced")), kit.NewDisclosure(i18n.T("Quirks for all its models"), p.form.quirks)))
 	return page{
 		section: gatewaysSection,
-		view:    withFooter(body, kit.Grow(p.saver.progress), kit.Secondary("Cancel", back), submit),
+		view:    withFooter(body, kit.Grow(p.saver.progress), kit.Secondary(i18n.T("Cancel"), back), submit),
 		update:  p.update,
-		unsaved: p.unsaved,
+		unsaved: p.form.unsaved,
 		enter:   func() { submit.Tapped(nil) },
 		escape:  back,
 	}
@@ -41,38 +48,39 @@ func presetName(g *settings.Gateway) string {
 	if preset := g.FindPreset(); preset != nil {
 		return preset.Name
 	}
-	return "Custom gateway"
+	return i18n.T("Custom gateway")
 }
 
 func (p *gatewayEditor) update() {
-	if g := p.state.Settings.Find(p.gateway.Name); g != nil {
-		p.gateway = *g
-		p.follow()
+	if g := p.data.state.Settings.Find(p.form.gateway.Name); g != nil {
+		p.form.gateway = *g
+		p.form.follow()
 	}
-	name := p.gateway.Name
-	p.drawLessons(p.learned, func(l profile.Lesson) bool { return l.Gateway == name })
+	name := p.form.gateway.Name
+	p.lessons.update(func(l profile.Lesson) bool { return l.Gateway == name })
 }
 
 func (p *gatewayEditor) onSave() {
-	changes, ok := p.draft()
+	changes, ok := p.form.draft()
 	if !ok {
 		return
 	}
-	name, next, editedSince := p.gateway.Name, p.gateway, p.watch()
+	name, next, editedSince := p.form.gateway.Name, p.form.gateway, p.form.editedSince()
 	changes.apply(&next)
-	p.saver.run(func(ctx context.Context) (app.Notes, error) {
-		return p.app.EditGateway(ctx, name, changes.secrets, changes.apply)
+	p.saver.run(func(ctx context.Context) (editor.Notes, error) {
+		return p.editor.EditGateway(ctx, name, changes.secrets, changes.apply)
 	}, func(err error) {
-		if p.blame(err); err != nil {
+		p.form.showError(err)
+		if err != nil {
 			return
 		}
 		if editedSince() {
-			p.gateway.Name = strings.TrimSpace(next.Name)
+			p.form.gateway.Name = strings.TrimSpace(next.Name)
 			p.update()
-			p.toast("Saved, except for your latest edit")
+			p.dialogs.toast(i18n.T("Saved, except for your latest edit"))
 			return
 		}
-		p.show(p.gateways())
-		p.toast("Saved")
+		p.nav.show(p.nav.gateways())
+		p.dialogs.toast(i18n.T("Saved"))
 	})
 }

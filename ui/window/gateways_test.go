@@ -7,7 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/app/settings"
 	"patchbay/proxy/proxytest"
 )
@@ -60,12 +60,12 @@ func TestGatewayEditsReachTheGateway(t *testing.T) {
 	u.fill("Value", "hush-hush")
 	u.click("Add", "Quirks for all its models")
 	u.choose("token_cap", "max_completion_tokens")
-	u.must(u.install.EditGateway(t.Context(), "one", app.Secrets{}, func(g *settings.Gateway) { g.Proxy = "direct" }))
+	u.must(u.install.Editor.EditGateway(t.Context(), "one", editor.Secrets{}, func(g *settings.Gateway) { g.Proxy = "direct" }))
 	u.sees("| direct |")
 	u.click("Save")
 	u.sees("renamed", "Add gateway")
 
-	u.until("the proxy to follow", func() bool { return u.live.Status.Active == "renamed/coder" })
+	u.until("the proxy to follow", func() bool { return u.data.live.Status.Active == "renamed/coder" })
 	u.send("patchbay")
 	if got := g.Last(); got.Header.Get("X-Team") != "research" || got.Header.Get("X-Org-Token") != "hush-hush" || got.Field("provider.sort") != "price" {
 		t.Errorf("the gateway got %v and %s", got.Header, got.Body)
@@ -112,7 +112,7 @@ func TestTestGivesVerdictsAndLessonsCanBeForgotten(t *testing.T) {
 	u.sees("omit = stream_options")
 	u.click("Forget")
 	u.seesNo("omit = stream_options")
-	if lessons := u.install.State().Lessons; len(lessons) > 0 {
+	if lessons := u.install.Store.State().Lessons; len(lessons) > 0 {
 		t.Errorf("still learned: %v", lessons)
 	}
 }
@@ -124,8 +124,8 @@ func TestTabVisitsAFormInOrder(t *testing.T) {
 	u.fill("Name", "one")
 	var order []string
 	for range 7 {
-		u.canvas.FocusNext()
-		order = append(order, nameOf(u.canvas.Focused().(fyne.CanvasObject)))
+		u.native.Canvas().FocusNext()
+		order = append(order, nameOf(u.native.Canvas().Focused().(fyne.CanvasObject)))
 	}
 	if got, want := strings.Join(order, ", "), "URL, Remove key, API key, Advanced, Quirks for all its models, Cancel, Save"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -137,9 +137,9 @@ func TestMenusWorkByKeyboard(t *testing.T) {
 	u.addGateway("one", &proxytest.Gateway{})
 	u.addGateway("two", &proxytest.Gateway{})
 	u.launch().click("Gateways")
-	u.canvas.Focus(u.find("More for one").(fyne.Focusable))
-	for _, key := range []fyne.KeyName{fyne.KeySpace, fyne.KeyEscape, fyne.KeyReturn, fyne.KeyDown, fyne.KeyReturn} {
-		u.press(key) // Down skips "Move up", which is disabled
+	u.native.Canvas().Focus(u.find("More for one").(fyne.Focusable))
+	for _, key := range []fyne.KeyName{fyne.KeySpace, fyne.KeyEscape, fyne.KeyReturn, fyne.KeyDown, fyne.KeyDown, fyne.KeyReturn} {
+		u.press(key)
 	}
 	if u.idle(); u.stored().Gateways[0].Name != "two" {
 		t.Error("the gateway did not move down")

@@ -1,69 +1,111 @@
 package window
 
 import (
-	"context"
-
-	"patchbay/app"
-	"patchbay/proxy/record"
+	"patchbay/app/health"
+	"patchbay/app/remedy"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
-// health is the one thing that the user most needs to know.
-type health struct {
-	glyph         kit.Glyph
-	tone          kit.Tone
-	title, detail string
-	remedy        string // labels action
-	action        func()
+// healthSummary is the one thing that the user most needs to know.
+type healthSummary struct {
+	glyph kit.Glyph
+	tone  kit.Tone
+	// The label is short enough for the sidebar. Home shows the title, if there is one.
+	label, title, detail string
+	nextStep             string // labels action
+	action               func()
 }
 
-func (w *window) health() health {
-	status, active := w.live.Status, w.state.Settings.ActiveGateway()
-	h := health{glyph: kit.Alert, tone: kit.Warn}
-	switch {
-	case len(w.state.Settings.Gateways) == 0:
-		h.title, h.detail = "No gateway yet", "Add the service whose models you want to use in Codex."
-		h.remedy, h.action = "Add gateway", func() { w.open(w.setup(false)) }
-	case active == nil:
-		h.title, h.detail = "No gateway chosen", "Codex's requests go nowhere until you choose one."
-		h.remedy, h.action = "Open Gateways", func() { w.open(w.gateways()) }
-	case len(status.Problems) > 0:
-		h = w.problemHealth(status.Problems[0])
-	case !status.Running:
-		h.glyph, h.tone, h.title, h.detail = kit.Skipped, kit.Muted, "Stopped", "The proxy is not running. A configured Codex starts it when it needs it."
-		h.remedy, h.action = "Start", w.startProxy
-	case status.Fallback != nil:
-		h.title, h.detail = "Using a fallback", status.Fallback.Serving+" is answering in place of "+status.Fallback.For+"."
-	case status.Streams > 0:
-		h = health{glyph: kit.Pulse, tone: kit.AccentInk, title: "Working", detail: count(status.Streams, "request") + " in progress."}
-	case w.state.Health(active.Name, status.Summary).Fault == record.Outage:
-		h.title, h.detail = "Gateway unreachable", sentence(w.state.Health(active.Name, status.Summary).Error)
-		h.remedy, h.action = "Edit gateway", func() { w.open(w.gatewayEditor(active)) }
-	case w.state.Catalog.Active() == nil:
-		h.title, h.detail = "No model yet", active.Name+" has not listed a model. Refresh its list, or add one by hand."
-		h.remedy, h.action = "Open Models", func() { w.open(w.models()) }
-	case !w.codex.Ready():
-		h.glyph, h.tone, h.title, h.detail = kit.Info, kit.AccentInk, "Almost ready", "The proxy is running, but Codex does not use it yet."
-	default:
-		h = health{glyph: kit.Passed, tone: kit.Good, title: "Ready", detail: "Run codex in any project. A switch here or in the tray reaches open threads too."}
+// healthReport words the proxy's condition for the sidebar and for Home, with the likely next step.
+type healthReport struct {
+	data    *snapshot
+	nav     navigation
+	actions *actions
+	picker  *modelPicker
+	codex   *codexCard
+}
+
+func (r *healthReport) current() healthSummary {
+	status := r.data.live.Status
+	switch status.Condition {
+	case health.Blocked, health.Attention:
+		return r.ofProblem(status.Problems[0])
+	case health.Waiting:
+		return healthSummary{
+			glyph: kit.Waiting, tone: kit.Warn, label: i18n.T("Waiting"), detail: words.Wait(status.Waiting[0]),
+			nextStep: i18n.T("Switch…"), action: r.picker.pickActive,
+		}
+	case health.UsingFallback:
+		return healthSummary{
+			glyph: kit.Alert, tone: kit.Warn, label: i18n.T("Using a fallback"),
+			detail: i18n.T("%s is answering in place of %s.", status.Fallback.Serving, status.Fallback.For),
+		}
+	case health.Stopped:
+		return healthSummary{
+			glyph: kit.Skipped, tone: kit.Muted, label: i18n.T("Stopped"), detail: i18n.T("The proxy is not running. A configured Codex starts it when it needs it."),
+			nextStep: i18n.T("Start"), action: r.actions.startProxy,
+		}
+	case health.Working:
+		return healthSummary{glyph: kit.Pulse, tone: kit.Accent, label: i18n.T("Working"), detail: i18n.Count(status.Streams, "%s request in progress.", "%s requests in progress.")}
+	case health.CodexNotConfigured:
+		return healthSummary{glyph: kit.Info, tone: kit.Accent, label: i18n.T("Almost ready"), detail: i18n.T("The proxy is running, but Codex does not use it yet.")}
+	}
+	return healthSummary{glyph: kit.Passed, tone: kit.Good, label: i18n.T("Ready"), detail: i18n.T("Run codex in any project. A switch here or in the tray reaches open threads too.")}
+}
+
+func (r *healthReport) ofProblem(problem health.Problem) healthSummary {
+	h := healthSummary{
+		glyph: kit.Alert, tone: kit.Warn, label: i18n.T("Needs attention"),
+		title: words.Headline(problem), detail: words.WithAdvice(problem.Text, problem.Remedy),
+		nextStep: words.NextStep(problem.Remedy), action: r.actionFor(problem.Remedy),
+	}
+	if problem.Blocking {
+		h.tone = kit.Bad
+	}
+	if problem.Kind == health.OutageProblem {
+		h.label = i18n.T("Gateway unreachable")
+	} else if problem.Gateway == "" { // A gateway's name may be too long for the sidebar.
+		h.label = h.title
 	}
 	return h
 }
 
-func (w *window) problemHealth(problem app.Problem) health {
-	h := health{glyph: kit.Alert, tone: kit.Bad, title: "Needs attention", detail: sentence(problem.Text)}
-	if g := w.state.Settings.Find(problem.Gateway); g != nil {
-		h.remedy, h.action = "Edit gateway", func() { w.open(w.gatewayEditor(g)) }
-	} else if problem.Kind == app.ListenProblem {
-		h.remedy, h.action = "Change address", func() { w.open(w.settings()) }
+// takeNextStep begins the remedy of the worst problem, if Patchbay can.
+func (r *healthReport) takeNextStep() {
+	problems := r.data.live.Status.Problems
+	if len(problems) == 0 {
+		return
 	}
-	return h
+	if action := r.actionFor(problems[0].Remedy); action != nil {
+		action()
+	}
 }
 
-func (w *window) startProxy() {
-	w.act("", func(ctx context.Context) (app.Notes, error) { return nil, w.app.StartProxy(ctx) })
-}
-
-func (w *window) use(target string) {
-	w.act("Switched to "+target, func(ctx context.Context) (app.Notes, error) { return w.app.Use(ctx, target) })
+// actionFor returns what words.NextStep promises, or nil.
+func (r *healthReport) actionFor(step remedy.Remedy) func() {
+	opening := func(build func() page) func() { return func() { r.nav.open(build()) } }
+	switch step.Action {
+	case remedy.AddGateway:
+		return opening(func() page { return r.nav.setup(false) })
+	case remedy.ChooseGateway:
+		return opening(r.nav.gateways)
+	case remedy.SwitchGateway, remedy.Wait:
+		return r.picker.pickActive
+	case remedy.CheckGateway, remedy.SetKey, remedy.SetSecretHeader:
+		return opening(func() page {
+			if g := r.data.state.Settings.Find(step.Gateway); g != nil {
+				return r.nav.gatewayEditor(g)
+			}
+			return r.nav.gateways()
+		})
+	case remedy.AddModel:
+		return opening(r.nav.models)
+	case remedy.ChangeAddress:
+		return opening(r.nav.settings)
+	case remedy.ConfigureCodex:
+		return r.codex.configure
+	}
+	return nil
 }

@@ -1,59 +1,73 @@
 package window
 
 import (
+	"cmp"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"patchbay/proxy/catalog"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
 // homePage shows at a glance whether Codex can work, and with what.
 type homePage struct {
-	*window
-	summary, model, codexCard *kit.Slot
-	checkup                   *checkup
+	data    *snapshot
+	nav     navigation
+	health  *healthReport
+	picker  *modelPicker
+	codex   *codexCard
+	checkup *checkup
+
+	summary, model, threads, codexSlot *kit.Slot
 }
 
-func (w *window) home() page {
-	p := &homePage{window: w, summary: kit.NewSlot(), model: kit.NewSlot(), codexCard: kit.NewSlot(), checkup: w.newCheckup()}
+func (p *homePage) build() page {
+	p.summary, p.model, p.threads, p.codexSlot = kit.NewSlot(), kit.NewSlot(), kit.NewSlot(), kit.NewSlot()
 	return page{
 		section: homeSection,
-		view: scrollingPage(pageHead("Home"),
+		view: scrollingPage(pageHead(i18n.T("Home")),
 			p.summary,
-			kit.Section("Active model", p.model),
-			kit.Section("Codex", p.codexCard),
-			p.checkup.view),
+			kit.Section(i18n.T("Active model"), p.model),
+			p.threads,
+			kit.Section("Codex", p.codexSlot),
+			p.checkup.build()),
 		update: p.update,
 	}
 }
 
 func (p *homePage) update() {
-	if h, today := p.health(), p.live.Status.Today; p.heard {
-		p.summary.Draw(func() kit.Object { return p.summaryCard(h) }, h.title, h.detail, today)
+	if p.data.heard {
+		h, today := p.health.current(), p.data.live.Status.Today
+		p.summary.Draw(func() kit.Object { return p.summaryCard(h) }, h.label, h.title, h.detail, h.tone, today)
 	} else {
 		p.summary.Draw(func() kit.Object { return kit.Panel(kit.Sized(0, 140)) })
 	}
-	m := p.state.Catalog.Active()
+	m := p.data.state.Catalog.Active()
 	p.model.Draw(func() kit.Object { return p.modelCard(m) }, modelFacts(m))
-	p.codexCard.Draw(p.codexSummary, p.codex, p.codexErr)
+	status := p.data.live.Status
+	others := words.OtherModels(status.Threads, status.Active, time.Now())
+	p.threads.Draw(func() kit.Object { return otherModelsCard(others) }, others)
+	p.codexSlot.Draw(p.codex.view, p.data.codex, p.data.codexErr)
 	p.checkup.update()
 }
 
-func (p *homePage) summaryCard(h health) kit.Object {
-	row := kit.Row(14, kit.Emblem(h.glyph, h.tone, 44), kit.Grow(kit.Column(0, kit.Heading(h.title), kit.Note(h.detail))))
+func (p *homePage) summaryCard(h healthSummary) kit.Object {
+	row := kit.Row(14, kit.Emblem(h.glyph, h.tone, 44), kit.Grow(kit.Column(0, kit.Heading(cmp.Or(h.title, h.label)).Wrap(), kit.Note(h.detail))))
 	if h.action != nil {
-		row.Add(kit.Secondary(h.remedy, h.action))
+		row.Add(kit.Secondary(h.nextStep, h.action))
 	}
-	today := p.live.Status.Today
+	today := p.data.live.Status.Today
 	figure := func(name, value string) kit.Object {
 		return kit.Grow(kit.Pad(10, 16, kit.Column(0, kit.Small(name), kit.Heading(value))))
 	}
 	return kit.Panel(kit.Column(0, kit.Pad(16, 16, row), kit.Rule(), kit.Panes(0,
-		figure("Requests today", humanize.Comma(int64(today.Requests))), kit.Rule(),
-		figure("Tokens today", today.Tokens), kit.Rule(),
-		figure("Estimated cost", today.Cost))))
+		figure(i18n.T("Requests today"), humanize.Comma(int64(today.Requests))), kit.Rule(),
+		figure(i18n.T("Tokens today"), i18n.Lookup(today.Tokens)), kit.Rule(),
+		figure(i18n.T("Estimated cost"), i18n.Lookup(today.Cost)))))
 }
 
 // modelFacts is what the card of a model shows.
@@ -65,15 +79,15 @@ func modelFacts(m *catalog.Model) []string {
 }
 
 func abilities(m *catalog.Model) []string {
-	all := []string{windowText(m) + " context"}
+	all := []string{i18n.T("%s context", windowText(m))}
 	if m.SeesImages() {
-		all = append(all, "images")
+		all = append(all, i18n.T("images"))
 	}
 	if len(m.ReasoningLevels) > 0 {
-		all = append(all, "reasoning")
+		all = append(all, i18n.T("reasoning"))
 	}
 	if len(m.Fallback) > 0 {
-		all = append(all, "falls back to "+strings.Join(m.Fallback, ", "))
+		all = append(all, i18n.T("falls back to %s", strings.Join(m.Fallback, ", ")))
 	}
 	return all
 }
@@ -82,17 +96,30 @@ func abilities(m *catalog.Model) []string {
 func modelSummary(m *catalog.Model, actions ...kit.Object) kit.Object {
 	name := kit.Row(8, kit.Strong(m.DisplayName))
 	if _, known := m.Window(); !known {
-		name.Add(kit.NewBadge("Window not detected", kit.Warn))
+		name.Add(kit.NewBadge(i18n.T("Window not detected"), kit.Warn))
 	}
-	text := kit.Column(1, name, kit.Small(joined(append([]string{m.Gateway}, abilities(m)...)...)))
+	text := kit.Column(1, name, kit.Small(joined(append([]string{m.Gateway}, abilities(m)...)...)).Wrap())
 	return kit.Row(8, append([]kit.Object{kit.Inset(0, 4, 0, 0, kit.Avatar(m.Gateway, 36)), kit.Grow(text)}, actions...)...)
 }
 
 func (p *homePage) modelCard(m *catalog.Model) kit.Object {
 	if m == nil {
-		return kit.List(kit.Row(12, kit.Grow(kit.Note("No model is active.")), kit.Secondary("Choose…", p.pickActiveModel)))
+		return kit.List(kit.Row(12, kit.Grow(kit.Note(i18n.T("No model is active."))), kit.Secondary(i18n.T("Choose…"), p.picker.pickActive)))
 	}
 	return kit.List(modelSummary(m,
-		kit.Secondary("Edit", func() { p.open(p.modelEditor(m, p.home())) }),
-		kit.Secondary("Change…", p.pickActiveModel)))
+		kit.Secondary(i18n.T("Edit"), func() { p.nav.open(p.nav.modelEditor(m, p.nav.home())) }),
+		kit.Secondary(i18n.T("Change…"), p.picker.pickActive)))
+}
+
+// otherModelsCard shows where code goes other than to the active model. It is nil if it goes nowhere else.
+func otherModelsCard(others []words.OtherModel) kit.Object {
+	if len(others) == 0 {
+		return nil
+	}
+	var rows []kit.Object
+	for _, other := range others {
+		gateway, _, _ := strings.Cut(other.Model, "/")
+		rows = append(rows, kit.Row(12, kit.Avatar(gateway, 36), kit.Grow(kit.Lines(kit.Strong(other.Model), other.Detail()))))
+	}
+	return kit.Section(i18n.T("Recent threads on other models"), kit.List(rows...))
 }

@@ -11,7 +11,7 @@ import (
 
 	"fyne.io/fyne/v2"
 
-	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/app/settings"
 	"patchbay/proxy/proxytest"
 )
@@ -23,9 +23,9 @@ func TestHomeFollowsTheProxyAndTheCommandLine(t *testing.T) {
 	u.launch().sees("Stopped")
 	u.startService()
 	u.sees("Almost ready")
-	u.must(u.install.Use(t.Context(), "two"))
+	u.must(u.install.Editor.Use(t.Context(), "two"))
 	u.sees("coder | Window not detected | two")
-	u.until("the proxy to follow", func() bool { return u.live.Status.Active == "two/coder" })
+	u.until("the proxy to follow", func() bool { return u.data.live.Status.Active == "two/coder" })
 	u.send("patchbay")
 	u.sees("Needs attention", "Edit gateway")
 	u.click("Change…")
@@ -87,12 +87,12 @@ func TestTheCheckupNoticesAGatewayBeingChosen(t *testing.T) {
 	u := newUser(t)
 	u.addGateway("one", &proxytest.Gateway{})
 	u.addGateway("two", &proxytest.Gateway{})
-	u.must(u.install.RemoveGateway(t.Context(), "one"))
+	u.must(u.install.Editor.RemoveGateway(t.Context(), "one"))
 	u.launch().sees("No gateway is active")
 	if text := u.text(); strings.Contains(text, "“patchbay ") {
 		t.Errorf("the window names a command: %s", text)
 	}
-	u.must(u.install.Use(t.Context(), "two"))
+	u.must(u.install.Editor.Use(t.Context(), "two"))
 	u.seesNo("No gateway is active")
 }
 
@@ -100,7 +100,7 @@ func TestHomeSaysWhyAGatewayHasNoModel(t *testing.T) {
 	u := newUser(t)
 	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
 	defer down.Close()
-	u.must(u.install.AddGateway(t.Context(), settings.Gateway{Name: "one", URL: down.URL}, app.Secrets{}))
+	u.must(u.install.Editor.AddGateway(t.Context(), settings.Gateway{Name: "one", URL: down.URL}, editor.Secrets{}))
 	u.startService()
 	u.launch().sees("Gateway unreachable")
 }

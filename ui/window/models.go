@@ -4,17 +4,23 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
-	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/proxy/catalog"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
 // modelsPage lists every model of every gateway.
 type modelsPage struct {
-	*window
+	editor  *editor.Editor
+	data    *snapshot
+	work    *worker
+	dialogs *dialogs
+	nav     navigation
+
 	self    page
 	search  *kit.Entry
 	gateway *kit.Select
@@ -23,22 +29,22 @@ type modelsPage struct {
 	asking  *job
 	drawn   *catalog.Catalog
 	// leading holds the models that were in the picker when the list was last
-	// filtered. Sorting by it keeps a row in place when its switch is flipped.
+	// filtered. Sorting by it keeps a row in place when its box is ticked.
 	leading map[string]bool
 }
 
-func (w *window) models() page {
-	p := &modelsPage{window: w, summary: kit.Small(""), asking: w.newJob(nil)}
-	p.search = kit.NewSearch("Search models", func(string) { p.filter() })
-	p.gateway = kit.NewSelect("Gateway", nil, "", func(string) { p.filter() })
-	p.table = kit.NewTable(46, p.newRow, func(m *catalog.Model) { w.open(w.modelEditor(m, p.self)) })
+func (p *modelsPage) build() page {
+	p.summary, p.asking = kit.Small(""), p.work.newJob(nil)
+	p.search = kit.NewSearch(i18n.T("Search models"), func(string) { p.filter() })
+	p.gateway = kit.NewSelect(i18n.T("Gateway"), nil, "", func(string) { p.filter() })
+	p.table = kit.NewTable(46, p.newRow, func(m *catalog.Model) { p.nav.open(p.nav.modelEditor(m, p.self)) })
 	p.table.OnSpace = func(m *catalog.Model) { p.setVisible(m, !m.Visible()) }
 	p.search.Keys = p.table.Steer
-	titles := modelColumns(kit.Small("Show"), kit.Small("Model"), kit.Small("Context").Right(), kit.Small("In / out per 1M").Right(), kit.Layers())
+	titles := modelColumns(kit.Small(i18n.T("Show")), kit.Small(i18n.T("Model")), kit.Small(i18n.T("Context")).Right(), kit.Small(i18n.T("In / out per 1M")).Right(), kit.Layers())
 	p.self = page{
 		section: modelsSection,
 		view: fixedPage(
-			pageHead("Models", kit.Secondary("Refresh", p.refresh).With(kit.Reload), kit.Secondary("Add model", p.add).With(kit.Plus)),
+			pageHead(i18n.T("Models"), kit.Secondary(i18n.T("Refresh"), p.refresh).With(kit.Reload), kit.Secondary(i18n.T("Add model"), p.add).With(kit.Plus)),
 			kit.Column(10,
 				kit.Row(8, kit.Grow(p.search), kit.Sized(180, 0, p.gateway)),
 				kit.Grow(kit.Sheet(titles, p.table)),
@@ -55,24 +61,24 @@ func modelColumns(shown, name, window, price, arrow kit.Object) kit.Object {
 
 func (p *modelsPage) newRow() (kit.Object, func(*catalog.Model)) {
 	var model *catalog.Model
-	shown := kit.NewSwitch("Show in Codex", false, func(on bool) { p.setVisible(model, on) })
+	shown := kit.NewCheck(i18n.T("Show in Codex"), func(on bool) { p.setVisible(model, on) })
 	name, slug, badge := kit.Body(""), kit.Small(""), kit.NewBadge("", kit.Muted)
 	window, price := kit.Body("").Right(), kit.Body("").In(kit.Muted).Right()
 	row := modelColumns(kit.Row(0, shown), kit.Column(0, kit.Row(8, name, badge), slug), window, price, kit.NewIcon(kit.Forward, kit.Faint))
 	return row, func(m *catalog.Model) {
 		model = m
-		shown.Set(m.Visible())
+		shown.Mark(m.Visible())
 		name.Set(m.DisplayName)
-		slug.Set(whereabouts(m))
+		slug.Set(modelDetail(m))
 		window.Set(windowText(m)).In(windowTone(m, kit.Ink))
 		price.Set(priceText(m.Prices))
 		switch {
-		case m == p.state.Catalog.Active():
-			badge.Set("Active", kit.AccentInk)
+		case m == p.data.state.Catalog.Active():
+			badge.Set(i18n.T("Active"), kit.Accent)
 		case m.Warning != "" && windowTone(m, kit.Ink) == kit.Ink:
-			badge.Set("Check", kit.Warn)
+			badge.Set(i18n.T("Needs a look"), kit.Warn)
 		case !m.Listed:
-			badge.Set("Added by hand", kit.Muted)
+			badge.Set(i18n.T("Added by hand"), kit.Muted)
 		default:
 			badge.Set("", kit.Muted)
 		}
@@ -80,24 +86,25 @@ func (p *modelsPage) newRow() (kit.Object, func(*catalog.Model)) {
 }
 
 func (p *modelsPage) update() {
-	if p.drawn == p.state.Catalog {
+	if p.drawn == p.data.state.Catalog {
 		return
 	}
-	p.gateway.Options = append([]kit.Option{{Label: "All gateways"}}, p.gatewayOptions()...)
+	p.gateway.SetChoices(append([]kit.Option{{Label: i18n.T("All gateways")}}, p.gatewayOptions()...))
 	chosen := p.gateway.Value()
-	if p.state.Settings.Find(chosen) == nil {
+	if p.data.state.Settings.Find(chosen) == nil {
 		chosen = ""
 	}
 	p.gateway.Set(chosen)
-	if p.drawn = p.state.Catalog; p.leading == nil {
+	p.drawn = p.data.state.Catalog
+	if p.leading == nil {
 		p.filter()
 	} else {
 		p.fill()
 	}
 }
 
-func (w *window) gatewayOptions() (all []kit.Option) {
-	for _, g := range w.state.Settings.Gateways {
+func (p *modelsPage) gatewayOptions() (all []kit.Option) {
+	for _, g := range p.data.state.Settings.Gateways {
 		all = append(all, kit.Option{Value: g.Name, Label: g.Name})
 	}
 	return all
@@ -105,7 +112,7 @@ func (w *window) gatewayOptions() (all []kit.Option) {
 
 func (p *modelsPage) filter() {
 	p.leading = map[string]bool{}
-	for _, m := range p.state.Catalog.Models() {
+	for _, m := range p.data.state.Catalog.Models() {
 		if m.Visible() {
 			p.leading[m.Slug] = true
 		}
@@ -115,14 +122,14 @@ func (p *modelsPage) filter() {
 }
 
 func (p *modelsPage) fill() {
-	all, gateway := p.state.Catalog.Models(), p.gateway.Value()
+	all, gateway := p.data.state.Catalog.Models(), p.gateway.Value()
 	found := findModels(all, p.search.Text,
 		func(m *catalog.Model) bool { return gateway == "" || m.Gateway == gateway },
 		func(m *catalog.Model) bool { return p.leading[m.Slug] })
 	empty := noMatch
 	if len(all) == 0 {
 		empty = func() kit.Object {
-			return kit.Empty(kit.Cube, "No models yet", "Models appear here when a gateway lists them. If yours has no list, add one by its id.")
+			return kit.Empty(kit.Cube, i18n.T("No models yet"), i18n.T("Models appear here when a gateway lists them. If yours has no list, add one by its id."))
 		}
 	}
 	p.table.SetItems(found, empty)
@@ -132,7 +139,7 @@ func (p *modelsPage) fill() {
 			visible++
 		}
 	}
-	p.summary.Set(joined(count(len(found), "model"), fmt.Sprint(visible, " shown in Codex's picker")))
+	p.summary.Set(joined(modelsText(len(found)), i18n.T("%d shown in Codex's picker", visible)))
 }
 
 func (p *modelsPage) setVisible(m *catalog.Model, visible bool) {
@@ -140,17 +147,17 @@ func (p *modelsPage) setVisible(m *catalog.Model, visible bool) {
 	if visible {
 		value = "list"
 	}
-	p.act("", func(ctx context.Context) (app.Notes, error) {
-		return p.app.SetModel(ctx, m.Slug, map[string]string{"visibility": value})
+	p.work.saveAndReport("", func(ctx context.Context) (editor.Notes, error) {
+		return p.editor.SetModel(ctx, m.Slug, map[string]string{"visibility": value})
 	})
 }
 
 func (p *modelsPage) refresh() {
-	gateways := p.state.Settings.Gateways
-	start(p.asking, "Asking "+count(len(gateways), "gateway"), func(ctx context.Context) (struct{}, error) {
+	gateways := p.data.state.Settings.Gateways
+	startJob(p.asking, i18n.Count(len(gateways), "Asking %s gateway", "Asking %s gateways"), func(ctx context.Context) (struct{}, error) {
 		failures := make(chan error)
 		for _, g := range gateways {
-			go func() { failures <- p.app.Discover(ctx, g.Name) }()
+			go func() { failures <- p.editor.Discover(ctx, g.Name) }()
 		}
 		var err error
 		for range gateways {
@@ -159,37 +166,38 @@ func (p *modelsPage) refresh() {
 		return struct{}{}, err
 	}, func(_ struct{}, err error) {
 		if err != nil {
-			p.showError(err)
+			p.dialogs.showError(err)
 			return
 		}
-		p.toast("The list is up to date")
+		p.dialogs.toast(i18n.T("The list is up to date"))
 	})
 }
 
 func (p *modelsPage) add() {
-	if len(p.state.Settings.Gateways) == 0 {
-		p.open(p.setup(false))
+	if len(p.data.state.Settings.Gateways) == 0 {
+		p.nav.open(p.nav.setup(false))
 		return
 	}
-	likely := cmp.Or(p.state.Settings.Find(p.gateway.Value()), p.state.Settings.ActiveGateway(), p.state.Settings.Gateways[0])
-	gateway := kit.NewSelect("On gateway", p.gatewayOptions(), likely.Name, func(string) {})
-	id := kit.NewEntry("Model id", "")
-	idField := kit.NewField("Model id", "Exactly as the gateway names it.", id)
-	p.ask(narrowDialog, "Add a model", kit.Column(14, kit.NewField("Gateway", "", gateway), idField), id, "Add", func(d *kit.Dialog) {
+	likely := cmp.Or(p.data.state.Settings.Find(p.gateway.Value()), p.data.state.Settings.ActiveGateway(), p.data.state.Settings.Gateways[0])
+	gateway := kit.NewSelect(i18n.T("On gateway"), p.gatewayOptions(), likely.Name, nil)
+	id := kit.NewEntry(i18n.T("Model id"), "")
+	idField := kit.NewField(i18n.T("Model id"), i18n.T("Exactly as the gateway names it."), id)
+	p.dialogs.ask(narrowDialog, i18n.T("Add a model"), kit.Column(14, kit.NewField(i18n.T("Gateway"), "", gateway), idField), id, i18n.T("Add"), func(d *kit.Dialog) {
 		modelID := strings.TrimSpace(id.Text)
 		if err := catalog.CheckID(modelID); err != nil {
-			idField.SetProblem(sentence(err.Error()))
+			idField.SetProblem(words.Error(err))
 			return
 		}
 		slug := gateway.Value() + "/" + modelID
-		p.save(plain(func() error { return p.app.AddModel(slug) }), func(err error) {
-			if _, problem := problemOf(err); err != nil {
+		p.work.save(plain(func() error { return p.editor.AddModel(slug) }), func(err error) {
+			if err != nil {
+				_, problem := problemOf(err)
 				idField.SetProblem(problem)
 				return
 			}
 			d.Close()
-			if m, err := p.state.Model(slug); err == nil {
-				p.open(p.modelEditor(m, p.self))
+			if m, err := p.data.state.Model(slug); err == nil {
+				p.nav.open(p.nav.modelEditor(m, p.self))
 			}
 		})
 	})

@@ -22,7 +22,7 @@ func manyModels(n int) *proxytest.Gateway {
 func (u *user) model(slug string) *catalog.Model {
 	u.Helper()
 	u.idle()
-	m, err := u.install.State().Model(slug)
+	m, err := u.install.Store.State().Model(slug)
 	u.check(err)
 	return m
 }
@@ -85,7 +85,7 @@ func TestModelFieldsShowTheirOriginAndReset(t *testing.T) {
 	if u.sees("Context window | Not detected"); u.model("one/coder").MultiAgentVersion != "v2" {
 		t.Error("resetting one field reset another")
 	}
-	u.must(u.install.SetModel(t.Context(), "one/coder", map[string]string{"display_name": "From the CLI"}))
+	u.must(u.install.Editor.SetModel(t.Context(), "one/coder", map[string]string{"display_name": "From the CLI"}))
 	u.sees("From the CLI | one/coder")
 	u.click("More")
 	u.clickText("Reset every field…")
@@ -131,7 +131,7 @@ func BenchmarkModelsPage(b *testing.B) {
 	b.Run("show or hide", func(b *testing.B) {
 		u.fill("Search", "1234")
 		visible := func() bool {
-			m, _ := u.state.Model("big/vendor34/model-1234")
+			m, _ := u.data.state.Model("big/vendor34/model-1234")
 			return m.Visible()
 		}
 		for b.Loop() {

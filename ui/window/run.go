@@ -37,10 +37,8 @@ func Run(ctx context.Context, a *app.App) error {
 	toolkit := fyneapp.NewWithID(appID)
 	watching, stop := context.WithCancel(ctx)
 	w := newWindow(watching, a, toolkit, fyne.Do, catalog.LocalAddresses())
-	if request == process.ShowModels {
-		w.show(w.models())
-	}
-	go claim.Serve(func(request process.WindowRequest) { w.onUI(func() { w.serve(request) }) })
+	w.openRequestedPage(request)
+	go claim.Serve(func(request process.WindowRequest) { w.work.thread.run(func() { w.serve(request) }) })
 	// Fyne quits on the same signals, and only the driver's Quit is safe to repeat.
 	release := context.AfterFunc(ctx, func() { fyne.Do(toolkit.Driver().Quit) })
 	w.native.SetOnClosed(stop)
@@ -49,18 +47,31 @@ func Run(ctx context.Context, a *app.App) error {
 	w.native.ShowAndRun()
 	release()
 	stop()
-	w.workers.Wait()
+	w.work.running.Wait()
 	return nil
 }
 
 func (w *window) serve(request process.WindowRequest) {
-	switch request {
-	case process.CloseWindow:
+	if request == process.CloseWindow {
 		w.close()
-	case process.ShowModels:
-		w.open(w.models())
 	}
+	w.openRequestedPage(request)
 	if request != process.CloseWindow || w.hasUnsaved() {
 		w.native.RequestFocus()
+	}
+}
+
+func (w *window) openRequestedPage(request process.WindowRequest) {
+	switch request {
+	case process.ShowModels:
+		w.open(w.models())
+	case process.ShowActivity:
+		w.open(w.activity())
+	case process.ShowProblem:
+		w.leave(func() {
+			w.show(w.home())
+			w.nextStepWanted = true
+			w.update()
+		})
 	}
 }

@@ -6,9 +6,10 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/lang"
 
-	"patchbay/app"
 	"patchbay/app/autostart"
+	"patchbay/app/product"
 	"patchbay/app/settings"
 	"patchbay/proxy/proxytest"
 )
@@ -57,7 +58,7 @@ func TestStartAtLoginAndAbout(t *testing.T) {
 		t.Error("there is no login item")
 	}
 	u.click("About")
-	u.sees("Version " + app.Version)
+	u.sees("Version " + product.Version)
 }
 
 func TestChangingBackBeforeASaveEndsCounts(t *testing.T) {
@@ -75,12 +76,29 @@ func TestChangingBackBeforeASaveEndsCounts(t *testing.T) {
 func TestAStraySpaceDoesNotRemoveTheSearchKey(t *testing.T) {
 	u := newUser(t)
 	u.addGateway("one", &proxytest.Gateway{})
-	u.must(u.install.Set(t.Context(), "search.provider", "brave"))
-	u.must(u.install.SetSearchKey(t.Context(), testKey))
+	u.must(u.install.Editor.Set(t.Context(), "search.provider", "brave"))
+	u.must(u.install.Editor.SetSearchKey(t.Context(), testKey))
 	u.launch().click("Settings")
 	u.fill("Search key", " ")
 	u.press(fyne.KeyReturn)
 	if u.idle(); !u.stored().Search.KeyStored {
 		t.Error("the key is gone")
+	}
+}
+
+func TestTheLanguageChangesAtOnce(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Settings")
+	u.sees("10m (default)")
+	u.choose("Language", "Simplified Chinese")
+	u.sees("主页", "语言", "登录时启动")
+	if paste := lang.L("Paste"); paste != "粘贴" {
+		t.Errorf("Fyne's own menu says %q", paste)
+	}
+	u.must(u.install.Editor.Set(t.Context(), "language", "en"))
+	u.seesNo("主页")
+	if u.page.section != settingsSection || lang.L("Paste") != "Paste" {
+		t.Errorf("the page is %s, and Fyne's own menu says %q", u.page.section, lang.L("Paste"))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/profile"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 )
 
@@ -15,35 +16,42 @@ const setupWidth = 640
 
 // setupFlow adds a gateway. On the first run it fills the window and goes on to Codex.
 type setupFlow struct {
-	*window
+	nav      navigation
 	firstRun bool
-	start    page
+	// These are the three steps.
+	start   page
+	connect func(settings.Gateway) page
+	finish  func(outcome string) page
 }
 
 // choosePage is the first step: the presets, with running local servers ahead of them.
 type choosePage struct {
-	*setupFlow
-	search  *kit.Entry
-	tiles   *kit.Slot
-	running []catalog.LocalServer
-	best    func() // chooses the first tile
-	probe   *job
-	probed  bool
+	flow   *setupFlow
+	data   *snapshot
+	probe  *job
+	nearby []catalog.LocalServer
+
+	search      *kit.Entry
+	tiles       *kit.Slot
+	running     []catalog.LocalServer
+	chooseFirst func()
+	probed      bool
 }
 
-func (w *window) setup(firstRun bool) page {
-	p := &choosePage{setupFlow: &setupFlow{window: w, firstRun: firstRun}, tiles: kit.NewSlot(), probe: w.newJob(nil)}
-	p.search = kit.NewSearch("Search, or paste a gateway's URL", func(string) { p.draw() })
-	custom := kit.Secondary("Custom gateway", func() { w.show(p.connect(settings.Gateway{})) }).With(kit.Plus)
+func (p *choosePage) build() page {
+	flow := p.flow
+	p.tiles = kit.NewSlot()
+	p.search = kit.NewSearch(i18n.T("Search, or paste a gateway's URL"), func(string) { p.draw() })
+	custom := kit.Secondary(i18n.T("Custom gateway"), func() { flow.nav.show(flow.connect(settings.Gateway{})) }).With(kit.Plus)
 	p.draw()
-	title, back := "Add a gateway", func() { w.open(w.gateways()) }
-	if firstRun {
-		title, back = "Welcome to Patchbay", nil
+	title, back := i18n.T("Add a gateway"), func() { flow.nav.open(flow.nav.gateways()) }
+	if flow.firstRun {
+		title, back = i18n.T("Welcome to Patchbay"), nil
 	}
-	p.start = p.step(0, title, "Choose where Codex gets its models.", back,
-		kit.Column(0, p.column(2, 10, kit.Row(8, kit.Grow(p.search), custom)), kit.Grow(kit.Scroll(p.column(4, pageMargin, p.tiles)))))
-	p.start.first, p.start.enter, p.start.update = p.search, func() { p.best() }, p.update
-	return p.start
+	start := flow.step(0, title, i18n.T("Choose where Codex gets its models."), back,
+		kit.Column(0, flow.column(4, 10, kit.Row(8, kit.Grow(p.search), custom)), kit.Grow(kit.Scroll(flow.column(4, pageMargin, p.tiles)))))
+	start.first, start.enter, start.update = p.search, func() { p.chooseFirst() }, p.update
+	return start
 }
 
 func (f *setupFlow) column(top, bottom float32, o kit.Object) kit.Object {
@@ -58,22 +66,23 @@ func (f *setupFlow) step(index int, title, detail string, back func(), body kit.
 	if !f.firstRun {
 		return page{section: gatewaysSection, view: kit.Column(0, subpageHead(back, kit.Title(title), detail), kit.Grow(body)), escape: back}
 	}
-	head := f.column(26, 18, kit.Row(14, logo(48), kit.Grow(kit.Column(0, kit.Title(title), kit.Body(detail).In(kit.Muted))), kit.Steps(index, 3)))
+	head := f.column(26, 18, kit.Row(14, logo(48), kit.Grow(kit.Column(0, kit.Title(title), kit.Note(detail))), kit.Steps(index, 3)))
 	return page{view: kit.Column(0, head, kit.Grow(body)), escape: back}
 }
 
 func (p *choosePage) update() {
-	if p.firstRun && len(p.state.Settings.Gateways) > 0 { // added from the command line
-		p.show(p.home())
+	if p.flow.firstRun && len(p.data.state.Settings.Gateways) > 0 { // One was added from the command line.
+		p.flow.nav.show(p.flow.nav.home())
 		return
 	}
 	if p.probed || p.probe.busy() {
 		return
 	}
-	start(p.probe, "", func(ctx context.Context) ([]catalog.LocalServer, error) {
+	startJob(p.probe, "", func(ctx context.Context) ([]catalog.LocalServer, error) {
 		return catalog.FindLocal(ctx, p.nearby), nil
 	}, func(found []catalog.LocalServer, _ error) {
-		if p.running, p.probed = found, true; len(found) > 0 {
+		p.running, p.probed = found, true
+		if len(found) > 0 {
 			p.draw()
 		}
 	})
@@ -81,11 +90,11 @@ func (p *choosePage) update() {
 
 func (p *choosePage) draw() {
 	query := p.search.Text
-	p.best = nil
+	p.chooseFirst = nil
 	var running, hosted, local, custom []kit.Object
 	for _, server := range p.running {
 		if matches(query, server.Preset.Name) {
-			running = append(running, p.tile(server.Preset.Name, joined(hostOf(server.URL), count(server.Models, "model")), server.Preset, server.URL))
+			running = append(running, p.tile(server.Preset.Name, joined(hostOf(server.URL), modelsText(server.Models)), server.Preset, server.URL))
 		}
 	}
 	for _, preset := range profile.Presets() {
@@ -98,14 +107,14 @@ func (p *choosePage) draw() {
 		}
 	}
 	if strings.ContainsAny(query, ":/") {
-		custom = append(custom, p.tile("Use this URL", query, nil, strings.TrimSpace(query)))
-	} else if p.best == nil {
-		custom = append(custom, p.tile("Another gateway", "Any OpenAI or Anthropic compatible URL", nil, ""))
+		custom = append(custom, p.tile(i18n.T("Use this URL"), query, nil, strings.TrimSpace(query)))
+	} else if p.chooseFirst == nil {
+		custom = append(custom, p.tile(i18n.T("Another gateway"), i18n.T("Any OpenAI or Anthropic compatible URL"), nil, ""))
 	}
 	groups := kit.Column(14)
 	for i, tiles := range [][]kit.Object{running, hosted, local, custom} {
 		if len(tiles) > 0 {
-			title := []string{"Running on this computer", "Hosted services", "Local servers", "Not in the list"}[i]
+			title := []string{i18n.T("Running on this computer"), i18n.T("Hosted services"), i18n.T("Local servers"), i18n.T("Not in the list")}[i]
 			groups.Objects = append(groups.Objects, kit.Section(title, kit.Grid(2, 8, tiles...)))
 		}
 	}
@@ -117,10 +126,9 @@ func (p *choosePage) tile(name, detail string, preset *profile.Preset, address s
 	if preset != nil {
 		g.Preset, picture = preset.ID, kit.Avatar(preset.ID, 32)
 	}
-	choose := func() { p.show(p.connect(g)) }
-	if p.best == nil {
-		p.best = choose
+	choose := func() { p.flow.nav.show(p.flow.connect(g)) }
+	if p.chooseFirst == nil {
+		p.chooseFirst = choose
 	}
-	return kit.Pressable(name, kit.Look{Fill: kit.Surface, HoverFill: kit.AccentSoft, Edge: kit.Line},
-		kit.Pad(8, 10, kit.Row(10, picture, kit.Grow(kit.Column(0, kit.Strong(name), kit.Small(detail))))), choose)
+	return kit.Tile(name, kit.Pad(8, 10, kit.Row(10, picture, kit.Grow(kit.Column(0, kit.Strong(name), kit.Small(detail))))), choose)
 }

@@ -4,117 +4,129 @@ import (
 	"context"
 	"errors"
 
-	"patchbay/app"
+	"patchbay/app/editor"
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
 // connectPage is the second step: the key. Nothing is saved until the gateway
-// has answered, or the user insists.
+// has answered, or the user adds it anyway.
 type connectPage struct {
-	*gatewayForm
-	flow     *setupFlow
+	flow    *setupFlow
+	editor  *editor.Editor
+	data    *snapshot
+	work    *worker
+	dialogs *dialogs
+
+	form     *gatewayForm
 	checking *job
 	saver    *saver
 }
 
-func (f *setupFlow) connect(g settings.Gateway) page {
-	app.InferPreset(&g)
-	preset, name, title := g.FindPreset(), "custom", "Connect a gateway"
+func (p *connectPage) build(g settings.Gateway) page {
+	editor.InferPreset(&g)
+	preset, name, title := g.FindPreset(), "custom", i18n.T("Connect a gateway")
 	if preset != nil {
-		name, title = preset.ID, "Connect "+preset.Name
+		name, title = preset.ID, i18n.T("Connect %s", preset.Name)
 	}
-	g.Name = f.state.FreeName(name)
-	p := &connectPage{gatewayForm: f.newGatewayForm(g), flow: f}
-	submit := kit.Primary("Connect", p.check)
-	p.saver = f.newSaver(submit)
-	p.checking = f.newJob(func(busy bool) { submit.SetEnabled(!busy) })
+	g.Name = p.data.state.FreeName(name)
+	p.form = newGatewayForm(g, p.dialogs)
+	submit := kit.Primary(i18n.T("Connect"), p.check)
+	p.saver = p.work.newSaver(submit)
+	p.checking = p.work.newJob(func(busy bool) { submit.SetEnabled(!busy) })
 
 	var fields, more kit.Object
-	detail, first := "Say where it is, and give its key if it needs one.", "url"
+	detail, first := i18n.T("Say where it is, and give its key if it needs one."), "key"
+	if g.URL == "" {
+		first = "url"
+	}
 	switch {
 	case preset == nil:
-		fields, more = kit.Card(p.urlField(), p.keyField(), p.nameField()), p.fold("More options")
+		fields, more = kit.Card(p.form.urlField(), p.form.keyField(), p.form.nameField()), p.form.fold(i18n.T("More options"))
 	case preset.Local || preset.URL == "":
-		fields, more = kit.Card(p.urlField(), p.keyField()), p.fold("More options", p.nameField)
+		fields, more = kit.Card(p.form.urlField(), p.form.keyField()), p.form.fold(i18n.T("More options"), p.form.nameField)
 	default:
-		fields, more = kit.Card(p.keyField()), p.fold("More options", p.nameField, p.urlField)
-		detail, first = "Paste your key. Patchbay checks it and picks a good model.", "key"
+		fields, more = kit.Card(p.form.keyField()), p.form.fold(i18n.T("More options"), p.form.nameField, p.form.urlField)
+		detail = i18n.T("Paste your key. Patchbay checks it and picks a good model.")
 	}
 	note := kit.NewSlot()
 	if preset != nil && preset.Note != "" {
-		note.Set(kit.Banner(kit.Info, kit.AccentInk, preset.Note))
+		note.Set(kit.Banner(kit.Info, kit.Accent, i18n.Lookup(preset.Note)))
 	}
-	back := func() { f.open(f.start) }
-	buttons := kit.Row(8, kit.Grow(p.checking.progress, p.saver.progress), kit.Secondary("Back", back), submit)
-	view := f.step(1, title, detail, back, kit.Scroll(f.column(2, pageMargin, kit.Column(14, note, fields, p.failure, more, buttons))))
-	view.first, view.enter, view.unsaved = p.find(first).control, func() { submit.Tapped(nil) }, p.unsaved
+	back := func() { p.flow.nav.open(p.flow.start) }
+	buttons := kit.Row(8, kit.Grow(p.checking.progress, p.saver.progress), kit.Secondary(i18n.T("Back"), back), submit)
+	view := p.flow.step(1, title, detail, back, kit.Scroll(p.flow.column(2, pageMargin, kit.Column(14, note, fields, p.form.failure, more, buttons))))
+	view.first, view.enter, view.unsaved = p.form.find(first).control, func() { submit.Tapped(nil) }, p.form.unsaved
 	return view
 }
 
 // proposal is the gateway as the form has it now. If there is none, the form says why.
-func (p *connectPage) proposal() (g settings.Gateway, secrets app.Secrets, ok bool) {
-	changes, ok := p.draft()
+func (p *connectPage) proposal() (g settings.Gateway, secrets editor.Secrets, ok bool) {
+	changes, ok := p.form.draft()
 	if !ok {
 		return g, secrets, false
 	}
-	g, secrets = p.gateway, changes.secrets
+	g, secrets = p.form.gateway, changes.secrets
 	changes.apply(&g)
 	if preset := g.FindPreset(); preset != nil && !preset.Local && secrets.Key == "" && g.KeyEnv == "" && len(secrets.Headers) == 0 {
-		p.blame(&settings.FieldError{Field: "key", Err: errors.New(preset.Name + " needs a key")})
+		p.form.showError(&settings.FieldError{Field: "key", Err: errors.New(i18n.T("%s needs a key", preset.Name))})
 		return g, secrets, false
 	}
 	return g, secrets, true
 }
 
 func (p *connectPage) check() {
+	// What is typed after the URL is the key, which must not land in a box that shows it.
+	p.dialogs.focus(p.form.key)
 	g, secrets, ok := p.proposal()
 	if !ok {
 		return
 	}
-	editedSince := p.watch()
-	start(p.checking, "Asking "+hostOf(g.URL), func(ctx context.Context) (*catalog.Listing, error) {
-		return p.app.Probe(ctx, g, secrets)
+	editedSince := p.form.editedSince()
+	startJob(p.checking, i18n.T("Asking %s", hostOf(g.URL)), func(ctx context.Context) (*catalog.Listing, error) {
+		return p.editor.Probe(ctx, g, secrets)
 	}, func(listing *catalog.Listing, err error) {
 		_, invalid := errors.AsType[*settings.FieldError](err)
 		switch {
 		case invalid:
-			p.blame(err)
+			p.form.showError(err)
 		case err != nil:
-			p.showFailure(errorBanner(err.Error(), kit.Secondary("Add anyway", p.insist)))
+			p.form.showFailure(errorBanner(words.Error(err), kit.Secondary(i18n.T("Add anyway"), p.addUnchecked)))
 		case editedSince():
-			p.showFailure(kit.Banner(kit.Info, kit.AccentInk, "The gateway answered, but the form has changed since. Click Connect again."))
+			p.form.showFailure(kit.Banner(kit.Info, kit.Accent, i18n.T("The gateway answered, but the form has changed since. Click Connect again.")))
 		default:
 			p.store(g, secrets, connectedText(g.Name, listing))
 		}
 	})
 }
 
-func (p *connectPage) insist() {
+func (p *connectPage) addUnchecked() {
 	if g, secrets, ok := p.proposal(); ok {
-		p.store(g, secrets, "Added "+g.Name+".")
+		p.store(g, secrets, i18n.T("Added %s.", g.Name))
 	}
 }
 
 // connectedText claims no more than the gateway's answer proves.
 func connectedText(name string, listing *catalog.Listing) string {
 	if listing.KeyUnchecked {
-		return "Added " + name + ". Its list of models does not prove the key; Test does."
+		return i18n.T("Added %s. Its list of models does not prove the key; Test does.", name)
 	}
-	return "Connected to " + name + ", which has " + count(len(listing.Models), "model") + "."
+	return i18n.T("Connected to %s, which has %s.", name, modelsText(len(listing.Models)))
 }
 
-func (p *connectPage) store(g settings.Gateway, secrets app.Secrets, outcome string) {
-	p.saver.run(func(ctx context.Context) (app.Notes, error) { return p.app.AddGateway(ctx, g, secrets) }, func(err error) {
+func (p *connectPage) store(g settings.Gateway, secrets editor.Secrets, outcome string) {
+	p.saver.run(func(ctx context.Context) (editor.Notes, error) { return p.editor.AddGateway(ctx, g, secrets) }, func(err error) {
 		switch {
 		case err != nil:
-			p.blame(err)
+			p.form.showError(err)
 		case p.flow.firstRun:
-			p.show(p.flow.finish(outcome))
+			p.flow.nav.show(p.flow.finish(outcome))
 		default:
-			p.show(p.gateways())
-			p.toast(outcome)
+			p.flow.nav.show(p.flow.nav.gateways())
+			p.dialogs.toast(outcome)
 		}
 	})
 }

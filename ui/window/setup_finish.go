@@ -1,36 +1,51 @@
 package window
 
-import "patchbay/ui/window/kit"
+import (
+	"patchbay/ui/i18n"
+	"patchbay/ui/window/kit"
+)
 
-// finish is the last step of the first run.
-func (f *setupFlow) finish(checked string) page {
+// finishPage is the last step of the first run.
+type finishPage struct {
+	flow   *setupFlow
+	data   *snapshot
+	picker *modelPicker
+	codex  *codexCard
+	tester *gatewayTester
+}
+
+func (p *finishPage) build(outcome string) page {
 	model, codex, next := kit.NewSlot(), kit.NewSlot(), kit.NewSlot()
-	done := func() { f.open(f.home()) }
-	p := f.step(2, "Connect Codex", "One click, and you can undo it at any time.", nil, kit.Scroll(f.column(2, pageMargin, kit.Column(sectionGap,
-		kit.Banner(kit.Passed, kit.Good, checked), kit.Section("Model", model), kit.Section("Codex", codex), next))))
-	p.update = func() {
-		m := f.state.Catalog.Active()
-		model.Draw(func() kit.Object {
-			if m == nil {
-				return kit.List(kit.Note("The gateway has listed no model. You can add one under Models."))
-			}
-			return kit.List(modelSummary(m, kit.Secondary("Test", func() { f.test(m.Slug) }),
-				kit.Secondary("Change…", f.pickActiveModel)))
-		}, modelFacts(m))
-		codex.Draw(f.codexSummary, f.codex, f.codexErr)
-		next.Draw(func() kit.Object {
-			if f.codex.Ready() {
-				return kit.Row(12, kit.Grow(kit.Note("That is all. Run codex in any project, and switch gateways from the tray.")), kit.Primary("Done", done))
-			}
-			return kit.Row(0, kit.Grow(), kit.Link("Skip for now", done))
-		}, f.codex.Ready())
+	body := kit.Column(sectionGap, kit.Banner(kit.Passed, kit.Good, outcome), kit.Section(i18n.T("Model"), model), kit.Section("Codex", codex), next)
+	step := p.flow.step(2, i18n.T("Connect Codex"), i18n.T("One click, and you can undo it at any time."), nil, kit.Scroll(p.flow.column(2, pageMargin, body)))
+	step.update = func() {
+		model.Draw(p.modelCard, modelFacts(p.data.state.Catalog.Active()))
+		codex.Draw(p.codex.view, p.data.codex, p.data.codexErr)
+		next.Draw(p.lastRow, p.data.codex.Ready())
 	}
-	p.enter = func() {
-		if f.codex.Ready() {
-			done()
+	step.enter = func() {
+		if p.data.codex.Ready() {
+			p.done()
 		} else {
-			f.configureCodex()
+			p.codex.configure()
 		}
 	}
-	return p
+	return step
+}
+
+func (p *finishPage) done() { p.flow.nav.open(p.flow.nav.home()) }
+
+func (p *finishPage) modelCard() kit.Object {
+	m := p.data.state.Catalog.Active()
+	if m == nil {
+		return kit.List(kit.Note(i18n.T("The gateway has listed no model. You can add one under Models.")))
+	}
+	return kit.List(modelSummary(m, kit.Secondary(i18n.T("Test"), func() { p.tester.open(m.Slug) }), kit.Secondary(i18n.T("Change…"), p.picker.pickActive)))
+}
+
+func (p *finishPage) lastRow() kit.Object {
+	if p.data.codex.Ready() {
+		return kit.Row(12, kit.Grow(kit.Note(i18n.T("That is all. Run codex in any project, and switch gateways from the tray."))), kit.Primary(i18n.T("Done"), p.done))
+	}
+	return kit.Row(0, kit.Grow(), kit.NewLink(i18n.T("Skip for now"), p.done))
 }

@@ -9,14 +9,16 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/test"
 
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
+	"patchbay/ui/window/kit"
 )
 
 func (u *user) codexConfig() string {
-	content, _ := os.ReadFile(u.codex.Path)
+	content, _ := os.ReadFile(u.data.codex.Path)
 	return string(content)
 }
 
@@ -39,7 +41,7 @@ func TestFirstRunByKeyboardChecksTheKeyBeforeSaving(t *testing.T) {
 		t.Fatal("a gateway with a wrong key was saved")
 	}
 	u.toolkit.Clipboard().SetContent(" " + testKey + "\n")
-	u.canvas.Focused().(fyne.Shortcutable).TypedShortcut(&fyne.ShortcutPaste{Clipboard: u.toolkit.Clipboard()})
+	u.native.Canvas().Focused().(fyne.Shortcutable).TypedShortcut(&fyne.ShortcutPaste{Clipboard: u.toolkit.Clipboard()})
 	u.press(fyne.KeyReturn)
 	u.sees("Connected to deepseek", "coder")
 	u.press(fyne.KeyReturn)
@@ -117,4 +119,20 @@ func TestAMissingKeychainIsExplainedBesideTheKey(t *testing.T) {
 	u.fill("Key variable", "MY_KEY")
 	u.click("Connect")
 	u.sees("Connected to custom")
+}
+
+func TestAKeyTypedAfterAURLStaysHidden(t *testing.T) {
+	g := proxytest.Start(t, &proxytest.Gateway{Key: testKey})
+	for _, box := range []string{"Search", "URL"} {
+		u := newUser(t).launch()
+		if box == "URL" {
+			u.click("Custom gateway")
+		}
+		u.fill(box, g.URL)
+		u.press(fyne.KeyReturn)
+		test.Type(u.native.Canvas().Focused(), testKey)
+		if url, key := u.find("URL").(*kit.Entry).Text, u.find("API key").(*kit.Entry).Text; url != g.URL || key != testKey {
+			t.Errorf("from %s, the URL box holds %q and the key box %q", box, url, key)
+		}
+	}
 }

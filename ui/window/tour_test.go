@@ -1,23 +1,28 @@
 package window
 
 import (
+	"cmp"
 	"image/png"
 	"log/slog"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/test"
 
 	"patchbay/app/usage"
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
 	"patchbay/proxy/record"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 )
 
@@ -27,45 +32,67 @@ const screenshotsVariable = "PATCHBAY_SCREENSHOTS"
 // tour is a visit to every page and dialog, on sample data.
 type tour struct {
 	*user
-	name     string
-	gateways [3]string
-	suffix   string // makes model ids awkward
+	name, appearance, language string
+	size                       fyne.Size
+	gateways                   [3]string
+	suffix                     string // makes model ids awkward
 }
+
+// chineseFont stands in for the system's, which Fyne's software driver does not load. It has no Latin letters.
+const chineseFont = "/usr/share/fonts/truetype/droid/DroidSansFallbackFull.ttf"
+
+type themeWithFont struct {
+	fyne.Theme
+	font fyne.Resource
+}
+
+func (t themeWithFont) Font(fyne.TextStyle) fyne.Resource { return t.font }
 
 // TestNothingIsClipped also takes the screenshots; see scripts/screenshots.
 func TestNothingIsClipped(t *testing.T) {
 	usual := [3]string{"deepseek", "openrouter", "ollama"}
 	awkward := [3]string{"公司内部网关・東京リージョン（本番環境）게이트웨이", strings.Repeat("a_very-long&name ", 3) + "gateway", "x"}
-	for _, c := range []struct {
-		name, appearance string
-		gateways         [3]string
-		suffix           string
-		width, height    float32
-		always           bool
-	}{
-		{"light", "light", usual, "", startWidth, startHeight, false},
-		{"dark", "dark", usual, "", startWidth, startHeight, false},
-		{"small", "light", awkward, "-通义千问-" + strings.Repeat("instruct-", 9) + "gguf", smallestWidth, smallestHeight, true},
+	awkwardSuffix := "-通义千问-" + strings.Repeat("instruct-", 9) + "gguf"
+	smallest, usualSize := fyne.NewSize(smallestWidth, smallestHeight), fyne.NewSize(startWidth, startHeight)
+	for _, r := range []tour{
+		{name: "light", appearance: "light", language: "en", size: usualSize, gateways: usual},
+		{name: "dark", appearance: "dark", language: "en", size: usualSize, gateways: usual},
+		{name: "small", appearance: "light", language: "en", size: smallest, gateways: awkward, suffix: awkwardSuffix},
+		{name: "chinese", appearance: "dark", language: "zh", size: smallest, gateways: usual},
 	} {
-		if !c.always && os.Getenv(screenshotsVariable) == "" {
-			continue
+		if r.size == smallest || os.Getenv(screenshotsVariable) != "" {
+			t.Run(r.name, r.run)
 		}
-		t.Run(c.name, func(t *testing.T) {
-			r := tour{newUser(t), c.name, c.gateways, c.suffix}
-			r.must(r.install.Set(t.Context(), "appearance", c.appearance))
-			r.startService()
-			ollama, _ := profile.FindPreset("ollama")
-			r.launch(catalog.LocalServer{Preset: ollama, URL: proxytest.Start(t, &proxytest.Gateway{}).URL})
-			r.resize(c.width, c.height)
-			if scale, err := strconv.ParseFloat(os.Getenv("FYNE_SCALE"), 32); err == nil {
-				r.canvas.(interface{ SetScale(float32) }).SetScale(float32(scale))
-			}
-			r.firstRun()
-			r.fillWithSamples()
-			r.everyPage()
-			r.trouble()
-		})
 	}
+}
+
+func (r tour) run(t *testing.T) {
+	r.user = newUser(t)
+	r.must(r.install.Editor.Set(t.Context(), "appearance", r.appearance))
+	r.must(r.install.Editor.Set(t.Context(), "language", r.language))
+	r.startService()
+	ollama, _ := profile.FindPreset("ollama")
+	r.launch(catalog.LocalServer{Preset: ollama, URL: proxytest.Start(t, &proxytest.Gateway{}).URL})
+	if r.language == "zh" {
+		r.loadChineseFont()
+	}
+	r.native.Resize(r.size)
+	if scale, err := strconv.ParseFloat(os.Getenv("FYNE_SCALE"), 32); err == nil {
+		r.native.Canvas().(interface{ SetScale(float32) }).SetScale(float32(scale))
+	}
+	r.firstRun()
+	r.fillWithSamples()
+	r.everyPage()
+	r.trouble()
+}
+
+func (r tour) loadChineseFont() {
+	font, err := fyne.LoadResourceFromPath(chineseFont)
+	if err != nil && os.Getenv("PATCHBAY_TEST_STRICT") == "" {
+		r.Skip("install fonts-droid-fallback")
+	}
+	r.check(err)
+	r.toolkit.Settings().SetTheme(themeWithFont{*r.theme, font})
 }
 
 func (r tour) models(window int, ids ...string) (models []proxytest.Model) {
@@ -115,15 +142,15 @@ func (r tour) fillWithSamples() {
 	r.addPreset(r.gateways[1], "openrouter", &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Error: proxytest.Overflow(300_000, 262_144)}, sampleReply(nil)),
 		Models: r.models(0, "anthropic/claude-sonnet-4.5", "moonshotai/kimi-k2.5", "z-ai/glm-5", "minimax/minimax-m2.5", "qwen/qwen3-coder")})
 	r.addGateway(r.gateways[2], &proxytest.Gateway{Script: sampleReply, Models: r.models(0, "my-finetune")})
-	models := r.install.State().Catalog.Models()
-	r.must(r.install.SetModel(r.Context(), models[5].Slug, map[string]string{"visibility": "hide"}))
+	models := r.install.Store.State().Catalog.Models()
+	r.must(r.install.Editor.SetModel(r.Context(), models[5].Slug, map[string]string{"visibility": "hide"}))
 	for day := 30; day > 0; day-- {
-		recordDay(r.install.UsageFolder(), models[:4], day, []int{30, 46, 38, 6, 2, 34, 52}[day%7]+day*day%17)
+		recordDay(r.install.Home.UsageFolder(), models[:4], day, []int{30, 46, 38, 6, 2, 34, 52}[day%7]+day*day%17)
 	}
 	for _, i := range []int{0, 2, 0, 3, 1, 0, 7, 0} {
 		r.send(models[i].Slug)
 	}
-	r.until("the requests", func() bool { return r.live.Status.Today.Requests >= 8 })
+	r.until("the requests", func() bool { return r.data.live.Status.Today.Requests >= 8 })
 }
 
 // recordDay makes up requests for a day in the past.
@@ -149,7 +176,7 @@ func (r tour) everyPage() {
 	r.stop("gateways")
 	r.click("Test", "Run test")
 	r.stop("gateway-test")
-	r.click("Close", "More for "+r.gateways[1])
+	r.click("Close", i18n.T("More for %s", r.gateways[1]))
 	r.stop("gateway-menu")
 	r.clickText("Remove…")
 	r.stop("gateway-remove")
@@ -177,7 +204,7 @@ func (r tour) everyPage() {
 	r.click("Problems")
 	r.clickText("Too long")
 	r.stop("request")
-	r.click("Close", "Usage", "30 days")
+	r.click("Usage", "30 days")
 	r.stop("usage")
 	r.click("Settings")
 	r.stop("settings")
@@ -193,8 +220,8 @@ func (r tour) trouble() {
 		Dialect: proxytest.Dialect{Rules: []proxytest.Rule{proxytest.NoFields("stream_options")}},
 		Script:  proxytest.InOrder(proxytest.Reply{Text: "ok"}, proxytest.Reply{Error: proxytest.BadKey()}),
 	})
-	r.must(r.install.Use(r.Context(), "strict"))
-	r.until("the proxy to follow", func() bool { return r.live.Status.Active == "strict/coder" })
+	r.must(r.install.Editor.Use(r.Context(), "strict"))
+	r.until("the proxy to follow", func() bool { return r.data.live.Status.Active == "strict/coder" })
 	r.send("patchbay")
 	r.send("patchbay")
 	r.check(os.Chmod(r.install.Home.TokenFile(), 0o644))
@@ -206,30 +233,76 @@ func (r tour) trouble() {
 	r.stop("gateway-learned")
 }
 
-// stop checks that nothing leaves the window and no button is squeezed.
+// stop checks that nothing is clipped, and takes a picture if asked to.
 func (r tour) stop(name string) {
 	r.Helper()
 	r.idle()
-	r.toasts.Set(nil)
-	kit.Settle(r.canvas)
-	walk(r.front(), fyne.Position{}, func(o kit.Object, at fyne.Position) {
-		text, isText := o.(*kit.Text)
-		if !isText && nameOf(o) == "" {
-			return
-		}
-		label := nameOf(o)
-		if isText {
-			label = text.String()
-		}
-		squeezed := o.Size().Width < min(o.MinSize().Width, 40)
-		if at.X < 0 || at.X+o.Size().Width > r.canvas.Size().Width+1 || squeezed {
-			r.Errorf("%s: %q is clipped: %v at %v", name, label, o.Size(), at)
-		}
-	})
+	r.dialogs.toasts.Set(nil)
+	kit.Settle(r.native.Canvas())
+	for _, label := range clipped(r.front(), r.native.Canvas().Size().Width, r.holdsUsersText) {
+		r.Errorf("%s: %q is clipped", name, label)
+	}
 	if folder := os.Getenv(screenshotsVariable); folder != "" {
 		file, err := os.Create(filepath.Join(folder, name+"-"+r.name+".png"))
 		r.check(err)
-		r.check(png.Encode(file, r.canvas.Capture()))
+		r.check(png.Encode(file, r.native.Canvas().Capture()))
 		r.check(file.Close())
+	}
+}
+
+// holdsUsersText is true of labels with a name or an address in them, which may be of any length.
+func (r tour) holdsUsersText(label string) bool {
+	names := []string{r.gateways[0], r.gateways[1], "http://"}
+	for _, preset := range profile.Presets() {
+		names = append(names, cmp.Or(hostOf(preset.URL+preset.ExampleURL), preset.Name))
+	}
+	for _, m := range r.data.state.Catalog.Models() {
+		names = append(names, m.ID, m.DisplayName)
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return strings.Contains(label, name) })
+}
+
+// clipped returns the labels under root that leave the window, are squeezed, or are cut short without mayCut's consent.
+func clipped(root kit.Object, windowWidth float32, mayCut func(label string) bool) (labels []string) {
+	walk(root, fyne.Position{}, func(o kit.Object, at fyne.Position) {
+		label, room, needed := nameOf(o), o.Size(), o.MinSize()
+		switch o := o.(type) {
+		case *kit.Text:
+			label, needed.Width = o.Text, min(needed.Width, 40)
+		case *kit.Select:
+			label = o.Selected
+		}
+		outside := at.X < 0 || at.X+room.Width > windowWidth+1
+		squeezed := room.Width+1 < needed.Width || room.Height+1 < needed.Height
+		if label != "" && (outside || squeezed || isCutShort(o, label) && !mayCut(label)) {
+			labels = append(labels, label)
+		}
+	})
+	return labels
+}
+
+// isCutShort reports whether Fyne paints an ellipsis that is not part of the label.
+func isCutShort(o kit.Object, label string) (cut bool) {
+	walk(o, fyne.Position{}, func(part kit.Object, _ fyne.Position) {
+		if line, ok := part.(*canvas.Text); ok && strings.HasSuffix(line.Text, "…") && !strings.Contains(label, line.Text) {
+			cut = true
+		}
+	})
+	return cut
+}
+
+func TestTheClippingCheckFindsClippedLabels(t *testing.T) {
+	test.NewTempApp(t).Settings().SetTheme(kit.Theme{})
+	root := kit.Column(4,
+		kit.Row(0, kit.Sized(100, 0, kit.Small("Gateway unreachable"))),
+		kit.Row(0, kit.Sized(60, 0, kit.Secondary("Copy diagnostics", nil))),
+		kit.Row(0, kit.Sized(90, 0, kit.NewSelect("", nil, "Simplified Chinese", nil))),
+		kit.Row(0, kit.Sized(290, 0), kit.Secondary("Outside", nil)),
+		kit.Sized(0, 20, kit.Note(strings.Repeat("tall ", 30))),
+		kit.Body("Fits…"), kit.Note(strings.Repeat("wraps ", 30)))
+	root.Resize(fyne.NewSize(300, 600))
+	want := []string{"Gateway unreachable", "Copy diagnostics", "Simplified Chinese", "Outside", strings.Repeat("tall ", 30)}
+	if got := clipped(root, 300, func(string) bool { return false }); !slices.Equal(got, want) {
+		t.Errorf("found %q, want %q", got, want)
 	}
 }

@@ -2,15 +2,16 @@ package window
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
-	"patchbay/app"
+	"patchbay/app/health"
 	"patchbay/app/usage"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
 // shortList is how many rows a breakdown shows before the rest are folded away.
@@ -18,31 +19,34 @@ const shortList = 12
 
 // usagePage shows tokens and cost over a number of days.
 type usagePage struct {
-	*window
+	folder  string
+	data    *snapshot
+	dialogs *dialogs
+	reading *job
+
 	days    int
 	byCost  bool
 	report  usage.Report
-	counted *app.Today // today's totals when the report was last read
-	reading *job
+	counted *health.Today // today's totals when the report was last read
 	body    *kit.Slot
 	chart   *kit.Slot
 }
 
-func (w *window) usage() page {
-	p := &usagePage{window: w, days: 7, body: kit.NewSlot(), chart: kit.NewSlot(), reading: w.newJob(nil)}
-	period := kit.Segments(func(i int) {
+func (p *usagePage) build() page {
+	p.days, p.body, p.chart = 7, kit.NewSlot(), kit.NewSlot()
+	period := kit.Segments(0, func(i int) {
 		p.days = []int{7, 30, 90}[i]
 		p.read()
-	}, "7 days", "30 days", "90 days")
+	}, i18n.T("7 days"), i18n.T("30 days"), i18n.T("90 days"))
 	return page{
 		section: usageSection,
-		view:    scrollingPage(pageHead("Usage", period, kit.Secondary("Copy CSV", p.copyCSV).With(kit.Copy)), p.body),
+		view:    scrollingPage(pageHead(i18n.T("Usage"), period, kit.Secondary(i18n.T("Copy CSV"), p.copyCSV).With(kit.Copy)), p.body),
 		update:  p.update,
 	}
 }
 
 func (p *usagePage) update() {
-	if (p.counted == nil || *p.counted != p.live.Status.Today) && !p.reading.busy() {
+	if (p.counted == nil || *p.counted != p.data.live.Status.Today) && !p.reading.busy() {
 		p.read()
 	}
 }
@@ -51,15 +55,15 @@ func (p *usagePage) firstDay() time.Time { return time.Now().AddDate(0, 0, 1-p.d
 
 func (p *usagePage) read() {
 	since := p.firstDay()
-	p.counted = new(p.live.Status.Today)
-	start(p.reading, "", func(context.Context) (usage.Report, error) { return usage.Read(p.app.UsageFolder(), since) }, func(report usage.Report, err error) {
+	p.counted = new(p.data.live.Status.Today)
+	startJob(p.reading, "", func(context.Context) (usage.Report, error) { return usage.Read(p.folder, since) }, func(report usage.Report, err error) {
 		p.report = report
 		switch {
 		case err != nil:
-			p.body.Set(errorBanner(err.Error()))
+			p.body.Set(errorBanner(words.Error(err)))
 		case report.Total.Requests == 0:
-			p.body.Set(kit.Panel(kit.Empty(kit.Bars, fmt.Sprintf("No usage in the last %d days", p.days),
-				"Tokens and estimated cost appear here once Codex has sent a request. They never leave this computer.")))
+			p.body.Set(kit.Panel(kit.Empty(kit.Bars, i18n.T("No usage in the last %d days", p.days),
+				i18n.T("Tokens and estimated cost appear here once Codex has sent a request. They never leave this computer."))))
 		default:
 			p.body.Set(p.figures())
 		}
@@ -69,44 +73,45 @@ func (p *usagePage) read() {
 
 func (p *usagePage) figures() kit.Object {
 	p.drawChart()
-	measure := kit.Segments(func(i int) {
+	chosen := 0
+	if p.byCost {
+		chosen = 1
+	}
+	measure := kit.Segments(chosen, func(i int) {
 		p.byCost = i == 1
 		p.drawChart()
-	}, "Tokens", "Cost")
-	if p.byCost {
-		measure.Set(1)
-	}
+	}, i18n.T("Tokens"), i18n.T("Cost"))
 	return kit.Column(sectionGap,
-		kit.Column(12, totalTiles(p.report.Total), kit.Card(kit.Row(8, kit.Grow(kit.Strong("By day")), measure), p.chart)),
-		kit.Section("By gateway", breakdown("Gateway", p.report.Gateways, p.report.Total)),
-		kit.Section("By model", breakdown("Model", p.report.Models, p.report.Total)),
-		kit.Small("Costs are estimates from each model's prices. A + marks a figure that leaves out requests with no known price or count.").Wrap())
+		kit.Column(12, totalTiles(p.report.Total), kit.Card(kit.Row(8, kit.Grow(kit.Strong(i18n.T("By day"))), measure), p.chart)),
+		kit.Section(i18n.T("By gateway"), breakdown(i18n.T("Gateway"), p.report.Gateways, p.report.Total)),
+		kit.Section(i18n.T("By model"), breakdown(i18n.T("Model"), p.report.Models, p.report.Total)),
+		kit.Small(i18n.T("Costs are estimates from each model's prices. A + marks a figure that leaves out requests with no known price or count.")).Wrap())
 }
 
 func totalTiles(t usage.Totals) kit.Object {
-	unpriced, failed := "at list prices", "none failed"
+	unpriced, failed := i18n.T("at list prices"), i18n.T("none failed")
 	if t.Unpriced() > 0 {
-		unpriced = humanize.Comma(int64(t.Unpriced())) + " unpriced"
+		unpriced = i18n.T("%s unpriced", humanize.Comma(int64(t.Unpriced())))
 	}
 	if t.Failed > 0 {
-		failed = humanize.Comma(int64(t.Failed)) + " failed"
+		failed = i18n.T("%s failed", humanize.Comma(int64(t.Failed)))
 	}
 	return kit.Grid(4, 12,
-		kit.Stat("Estimated cost", t.CostText(), unpriced),
-		kit.Stat("Tokens", t.TokensText(), t.CountText(t.Tokens.Output)+" output"),
-		kit.Stat("Cache hits", t.CacheText(), "of input tokens"),
-		kit.Stat("Requests", humanize.Comma(int64(t.Requests)), failed))
+		kit.Stat(i18n.T("Estimated cost"), i18n.Lookup(t.CostText()), unpriced),
+		kit.Stat(i18n.T("Tokens"), i18n.Lookup(t.TokensText()), i18n.T("%s output", i18n.Lookup(t.CountText(t.Tokens.Output)))),
+		kit.Stat(i18n.T("Cache hits"), i18n.Lookup(t.CacheText()), i18n.T("of input tokens")),
+		kit.Stat(i18n.T("Requests"), humanize.Comma(int64(t.Requests)), failed))
 }
 
 func (p *usagePage) drawChart() {
-	series := []kit.Series{{Name: "Cached input", Tone: kit.AccentPale}, {Name: "New input", Tone: kit.Accent}, {Name: "Output", Tone: kit.Teal}}
+	series := []kit.Series{{Name: i18n.T("Cached input"), Tone: kit.AccentPale}, {Name: i18n.T("New input"), Tone: kit.Accent}, {Name: i18n.T("Output"), Tone: kit.Teal}}
 	format := func(tokens float64) string { return usage.FormatTokens(int64(tokens)) }
 	if p.byCost {
 		if _, known := p.report.Total.Cost(); !known {
-			p.chart.Set(kit.Empty(kit.Bars, "The cost is unknown", "None of these models has a price. You can set prices under Models."))
+			p.chart.Set(kit.Empty(kit.Bars, i18n.T("The cost is unknown"), i18n.T("None of these models has a price. You can set prices under Models.")))
 			return
 		}
-		series = []kit.Series{{Name: "Estimated cost", Tone: kit.Accent}}
+		series = []kit.Series{{Name: i18n.T("Estimated cost"), Tone: kit.Accent}}
 		format = func(dollars float64) string { return strings.TrimSuffix(usage.FormatCost(dollars), ".00") }
 	}
 	bars := make([]kit.Bar, p.days)
@@ -114,9 +119,9 @@ func (p *usagePage) drawChart() {
 		day := p.firstDay().AddDate(0, 0, i)
 		t := p.report.Day(day)
 		bars[i] = kit.Bar{
-			Label:   day.Format("Jan 2"),
+			Label:   dayText(day),
 			Values:  []float64{float64(t.Tokens.Cached), float64(max(0, t.Tokens.Input-t.Tokens.Cached)), float64(t.Tokens.Output)},
-			Readout: joined(day.Format("Mon, Jan 2"), count(t.Requests, "request"), t.TokensText()+" tokens", "cost "+t.CostText()),
+			Readout: joined(dayText(day), i18n.Count(t.Requests, "%s request", "%s requests"), i18n.T("%s tokens, cost %s", i18n.Lookup(t.TokensText()), i18n.Lookup(t.CostText()))),
 		}
 		if p.byCost {
 			dollars, _ := t.Cost()
@@ -130,7 +135,7 @@ func breakdown(title string, rows []usage.Row, total usage.Totals) kit.Object {
 	line := func(style func(string) *kit.Text, name, share kit.Object, figures ...string) kit.Object {
 		cells := kit.Row(8, kit.Grow(name), kit.Sized(64, 0, share))
 		for _, figure := range figures {
-			text := style(figure).Right()
+			text := style(i18n.Lookup(figure)).Right()
 			if figure == usage.Unknown {
 				text.In(kit.Muted)
 			}
@@ -149,20 +154,20 @@ func breakdown(title string, rows []usage.Row, total usage.Totals) kit.Object {
 		}
 		return all
 	}
-	titles := line(kit.Small, kit.Small(title), kit.Small("Share"), "Requests", "Tokens", "Cached", "Cost")
+	titles := line(kit.Small, kit.Small(title), kit.Small(i18n.T("Share")), i18n.T("Requests"), i18n.T("Tokens"), i18n.T("Cached"), i18n.T("Cost"))
 	list := kit.List(append([]kit.Object{titles}, lines(rows[:min(len(rows), shortList)])...)...)
 	if len(rows) <= shortList {
 		return list
 	}
 	rest := rows[shortList:]
-	return kit.Column(8, list, kit.NewDisclosure(fmt.Sprint(len(rest), " more"), func() kit.Object { return kit.List(lines(rest)...) }))
+	return kit.Column(8, list, kit.NewDisclosure(i18n.T("%d more", len(rest)), func() kit.Object { return kit.List(lines(rest)...) }))
 }
 
 func (p *usagePage) copyCSV() {
 	var text strings.Builder
 	if err := p.report.WriteCSV(&text); err != nil {
-		p.showError(err)
+		p.dialogs.showError(err)
 		return
 	}
-	p.copy("CSV", text.String())
+	p.dialogs.copy(i18n.T("CSV copied"), text.String())
 }

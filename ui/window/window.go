@@ -2,16 +2,14 @@ package window
 
 import (
 	"context"
-	"net/url"
-	"strings"
-	"sync"
-	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 
 	"patchbay/app"
+	"patchbay/app/product"
 	"patchbay/proxy/catalog"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 )
 
@@ -20,36 +18,27 @@ const (
 	smallestWidth, smallestHeight = 760, 500
 )
 
-// window is what the pages share. It belongs to the UI thread.
+// window shows one page at a time beside the sidebar. Pages never see it: pages.go
+// gives each the parts that it needs. It belongs to the UI thread.
 type window struct {
-	ctx     context.Context
 	app     *app.App
-	toolkit fyne.App
-	native  fyne.Window
-	canvas  fyne.Canvas
-	post    func(func()) // runs a function on the UI thread
+	data    *snapshot
+	work    *worker
+	dialogs *dialogs
+	actions *actions
 	// nearby is where to look for local servers.
 	nearby []catalog.LocalServer
 
-	files
-	live    app.Live
-	heard   bool       // live has been filled in
-	reading sync.Mutex // keeps readings of the disk in order
-
-	workers sync.WaitGroup
-	saved   chan struct{} // closes when the latest save is over
-	saving  bool
-	jobs    map[*job]bool
-
-	theme      *kit.Theme
-	page       page
-	sidebar    *sidebar
-	stage      *kit.Slot
-	trouble    *kit.Slot // a settings file that cannot be used
-	notes      *kit.Slot
-	question   *kit.Dialog // about unsaved edits
-	toasts     *kit.Slot
-	toastTimer *time.Timer
+	toolkit       fyne.App
+	native        fyne.Window
+	screen        *kit.Screen
+	theme         *kit.Theme
+	page          page
+	sidebar       *sidebar
+	stage         *kit.Slot
+	settingsError *kit.Slot
+	// nextStepWanted is set from the tray's click on a problem until the proxy's status is known.
+	nextStepWanted bool
 }
 
 // page is what fills the window beside the sidebar. The functions are optional.
@@ -62,82 +51,83 @@ type page struct {
 	first         control // gets the cursor
 }
 
+// newWindow opens the window. The function post must run its argument on the UI thread.
 func newWindow(ctx context.Context, a *app.App, toolkit fyne.App, post func(func()), nearby []catalog.LocalServer) *window {
-	w := &window{
-		ctx: ctx, app: a, toolkit: toolkit, post: post, nearby: nearby, saved: make(chan struct{}), jobs: map[*job]bool{},
-		stage: kit.NewSlot(), trouble: kit.NewSlot(), notes: kit.NewSlot(), toasts: kit.NewSlot(),
-	}
-	close(w.saved)
-	w.files = w.read()
+	w := &window{app: a, toolkit: toolkit, nearby: nearby, data: &snapshot{files: readFiles(a)}, stage: kit.NewSlot(), settingsError: kit.NewSlot()}
 	w.applyTheme()
-	w.native = toolkit.NewWindow(app.Name)
-	w.canvas = w.native.Canvas()
+	w.applyLanguage()
+	w.native = toolkit.NewWindow(product.Name)
+	w.screen = kit.NewScreen(w.native)
+	thread := uiThread{ctx: ctx, post: post, canvas: w.native.Canvas()}
+	follow := &follower{app: a, data: w.data, thread: thread, onChange: w.update}
+	w.dialogs = newDialogs(toolkit, w.screen, thread)
+	w.work = newWorker(thread, w.dialogs, follow.reread)
+	w.actions = &actions{app: a, data: w.data, work: w.work, dialogs: w.dialogs}
 	w.sidebar = w.newSidebar()
-	content := kit.Layers(kit.Column(0, kit.Grow(w.stage), w.trouble, w.notes), w.toasts)
-	w.native.SetPadded(false)
-	w.native.SetContent(kit.Sized(smallestWidth, smallestHeight, kit.Panes(0, w.sidebar.view, kit.Grow(content))))
+
+	content := kit.Layers(kit.Column(0, kit.Grow(w.stage), w.settingsError, w.dialogs.notes), w.dialogs.toasts)
+	w.native.SetContent(w.screen.Root(kit.Sized(smallestWidth, smallestHeight, kit.Panes(0, w.sidebar.view, kit.Grow(content)))))
 	w.native.Resize(fyne.NewSize(startWidth, startHeight))
 	w.native.SetCloseIntercept(w.close)
 	w.bindKeys()
-	if len(w.state.Settings.Gateways) == 0 && w.state.SettingsErr == nil {
-		w.show(w.setup(true))
-	} else {
-		w.show(w.home())
-	}
-	w.keepUp(func() error { return a.Watch(ctx, func(*app.State) { w.reread() }) })
-	w.keepUp(func() error { return a.Follow(ctx, w.hear) })
+	w.show(w.firstPage())
+	w.work.keepRunning(follow.watchFiles)
+	w.work.keepRunning(follow.watchProxy)
 	return w
 }
 
+func (w *window) firstPage() page {
+	if len(w.data.state.Settings.Gateways) == 0 && w.data.state.SettingsErr == nil {
+		return w.setup(true)
+	}
+	return w.home()
+}
+
 func (w *window) applyTheme() {
-	if wanted := (kit.Theme{Appearance: w.state.Settings.Appearance}); w.theme == nil || *w.theme != wanted {
+	wanted := kit.Theme{Appearance: w.data.state.Settings.Appearance}
+	if w.theme == nil || *w.theme != wanted {
 		w.theme = &wanted
 		w.toolkit.Settings().SetTheme(wanted)
 	}
 }
 
+// update shows the present snapshot.
 func (w *window) update() {
-	w.sidebar.update()
-	w.trouble.Draw(func() kit.Object {
-		if w.state.SettingsErr == nil {
+	w.applyTheme()
+	newLanguage := w.applyLanguage()
+	w.sidebar.update(w.page.section)
+	problem := w.data.state.SettingsErr
+	w.settingsError.Draw(func() kit.Object {
+		if problem == nil {
 			return nil
 		}
-		return footBanner(errorBanner(w.state.SettingsErr.Error() + ". The last good settings stay in use until the file is corrected."))
-	}, w.state.SettingsErr)
+		return footBanner(errorBanner(i18n.T("%s. The last good settings stay in use until the file is corrected.", problem)))
+	}, problem, i18n.Chinese())
 	if w.page.update != nil {
 		w.page.update()
 	}
-}
-
-// tell shows an operation's notes until they are dismissed or the page changes.
-func (w *window) tell(notes app.Notes) {
-	if len(notes) > 0 {
-		w.notes.Set(footBanner(kit.Banner(kit.Info, kit.AccentInk, sentence(strings.Join(notes.Strings(), "\n")), kit.Link("OK", func() { w.notes.Set(nil) }))))
+	if newLanguage {
+		w.rebuildPage()
+	}
+	if w.nextStepWanted && w.data.heard {
+		w.nextStepWanted = false
+		w.healthReport().takeNextStep()
 	}
 }
 
 func (w *window) bindKeys() {
-	w.canvas.SetOnTypedKey(func(e *fyne.KeyEvent) {
-		overlay, _ := w.canvas.Overlays().Top().(kit.Overlay)
+	canvas := w.native.Canvas()
+	canvas.SetOnTypedKey(func(e *fyne.KeyEvent) {
+		open := w.screen.Dialogs()
 		switch {
-		case overlay != nil:
-			overlay.Key(e)
+		case len(open) > 0:
+			open[len(open)-1].Key(e)
 		case e.Name == fyne.KeyEscape && w.page.escape != nil:
 			w.page.escape()
 		case kit.IsEnter(e) && w.page.enter != nil:
 			w.page.enter()
 		}
-		kit.Settle(w.canvas)
+		kit.Settle(canvas)
 	})
-	w.canvas.AddShortcut(&desktop.CustomShortcut{KeyName: fyne.KeyW, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { w.close() })
-}
-
-func (w *window) browse(address string) {
-	target, err := url.Parse(address)
-	if err == nil {
-		err = w.toolkit.OpenURL(target)
-	}
-	if err != nil {
-		w.copy("No browser opened, so the address was", address)
-	}
+	canvas.AddShortcut(&desktop.CustomShortcut{KeyName: fyne.KeyW, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { w.close() })
 }

@@ -3,53 +3,91 @@ package window
 import (
 	"context"
 	"errors"
+	"sync"
 
-	"patchbay/app"
+	"fyne.io/fyne/v2"
+
+	"patchbay/app/editor"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 )
 
-// onUI runs f on the UI thread, and lays out whatever it changed. Once the
+// uiThread is the way back to the UI thread from any other.
+type uiThread struct {
+	ctx    context.Context // ends when the window closes
+	post   func(func())
+	canvas fyne.Canvas
+}
+
+// run calls f on the UI thread, and lays out whatever it changed. Once the
 // window has closed it does nothing.
-func (w *window) onUI(f func()) {
-	w.post(func() {
-		if w.ctx.Err() == nil {
+func (t uiThread) run(f func()) {
+	t.post(func() {
+		if t.ctx.Err() == nil {
 			f()
-			kit.Settle(w.canvas)
+			kit.Settle(t.canvas)
+		}
+	})
+}
+
+// worker runs saves and slow jobs off the UI thread, and brings their results back.
+type worker struct {
+	thread  uiThread
+	dialogs *dialogs
+	reread  func()
+
+	running  sync.WaitGroup
+	lastSave chan struct{} // closes when the latest save is over
+	saving   bool
+	jobs     map[*job]bool
+}
+
+func newWorker(thread uiThread, dialogs *dialogs, reread func()) *worker {
+	w := &worker{thread: thread, dialogs: dialogs, reread: reread, lastSave: make(chan struct{}), jobs: map[*job]bool{}}
+	close(w.lastSave)
+	return w
+}
+
+// keepRunning runs a watcher until the window closes, and tells the user if it fails.
+func (w *worker) keepRunning(watch func(context.Context) error) {
+	w.running.Go(func() {
+		if err := watch(w.thread.ctx); err != nil {
+			w.thread.run(func() { w.dialogs.showNotes(editor.NotesOf(err.Error())) })
 		}
 	})
 }
 
 // change is an operation that alters the settings or Codex's configuration.
-type change func(context.Context) (app.Notes, error)
+type change func(context.Context) (editor.Notes, error)
 
 // plain makes a change of an operation that has no notes and cannot be stopped.
 func plain(operation func() error) change {
-	return func(context.Context) (app.Notes, error) { return nil, operation() }
+	return func(context.Context) (editor.Notes, error) { return nil, operation() }
 }
 
 // save runs a change off the UI thread, after all earlier ones. The page shows
 // the outcome before done gets the error. The window waits for saves before it exits.
-func (w *window) save(apply change, done func(error)) {
-	earlier, finished := w.saved, make(chan struct{})
-	w.saved = finished
-	w.workers.Go(func() {
+func (w *worker) save(apply change, done func(error)) {
+	earlier, finished := w.lastSave, make(chan struct{})
+	w.lastSave = finished
+	w.running.Go(func() {
 		defer close(finished)
 		<-earlier
-		notes, err := apply(context.WithoutCancel(w.ctx))
+		notes, err := apply(context.WithoutCancel(w.thread.ctx))
 		w.reread()
-		w.onUI(func() {
-			if w.saved == finished {
+		w.thread.run(func() {
+			if w.lastSave == finished {
 				w.saving = false
 			}
 			done(err)
-			w.tell(notes)
+			w.dialogs.showNotes(notes)
 		})
 	})
 	w.saving = true
 }
 
 // afterSaves runs f once the saves under way have shown their outcome.
-func (w *window) afterSaves(f func()) {
+func (w *worker) afterSaves(f func()) {
 	if !w.saving {
 		f()
 		return
@@ -57,13 +95,14 @@ func (w *window) afterSaves(f func()) {
 	w.save(plain(func() error { return nil }), func(error) { f() })
 }
 
-// act is save for a change with no form of its own. It confirms with a toast, if given one.
-func (w *window) act(toast string, apply change) {
+// saveAndReport is save for a change with no form of its own. It shows an
+// error in a dialog, and confirms success with a toast if given one.
+func (w *worker) saveAndReport(toast string, apply change) {
 	w.save(apply, func(err error) {
 		if err != nil {
-			w.showError(err)
+			w.dialogs.showError(err)
 		} else if toast != "" {
-			w.toast(toast)
+			w.dialogs.toast(toast)
 		}
 	})
 }
@@ -71,14 +110,14 @@ func (w *window) act(toast string, apply change) {
 // saver saves a form that has a button for it. It can be stopped, because the
 // keychain or the gateway may keep it waiting.
 type saver struct {
-	w        *window
+	work     *worker
 	button   *kit.Button
 	progress *kit.Progress
 	stop     context.CancelFunc
 }
 
-func (w *window) newSaver(button *kit.Button) *saver {
-	s := &saver{w: w, button: button}
+func (w *worker) newSaver(button *kit.Button) *saver {
+	s := &saver{work: w, button: button}
 	s.progress = kit.NewProgress(func() { s.stop() })
 	return s
 }
@@ -88,8 +127,8 @@ func (s *saver) run(apply change, done func(error)) {
 	ctx, stop := context.WithCancel(context.Background())
 	s.stop = stop
 	s.button.Disable()
-	s.progress.Say("Saving")
-	s.w.save(func(context.Context) (app.Notes, error) {
+	s.progress.Say(i18n.T("Saving"))
+	s.work.save(func(context.Context) (editor.Notes, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -97,7 +136,8 @@ func (s *saver) run(apply change, done func(error)) {
 	}, func(err error) {
 		stop()
 		s.button.Enable()
-		if s.progress.Say(""); !errors.Is(err, context.Canceled) {
+		s.progress.Say("")
+		if !errors.Is(err, context.Canceled) {
 			done(err)
 		}
 	})
@@ -105,16 +145,22 @@ func (s *saver) run(apply change, done func(error)) {
 
 // job is slow work that shows its progress and can be stopped. Leaving the page stops it too.
 type job struct {
-	w        *window
+	work     *worker
 	progress *kit.Progress
 	onBusy   func(busy bool)
 	cancel   context.CancelFunc // nil while idle
 }
 
-func (w *window) newJob(onBusy func(busy bool)) *job {
-	j := &job{w: w, onBusy: onBusy}
+func (w *worker) newJob(onBusy func(busy bool)) *job {
+	j := &job{work: w, onBusy: onBusy}
 	j.progress = kit.NewProgress(j.stop)
 	return j
+}
+
+func (w *worker) stopJobs() {
+	for j := range w.jobs {
+		j.stop()
+	}
 }
 
 func (j *job) busy() bool { return j.cancel != nil }
@@ -122,12 +168,12 @@ func (j *job) busy() bool { return j.cancel != nil }
 func (j *job) stop() {
 	if j.busy() {
 		j.cancel()
-		delete(j.w.jobs, j)
-		j.become(nil, "")
+		delete(j.work.jobs, j)
+		j.setState(nil, "")
 	}
 }
 
-func (j *job) become(cancel context.CancelFunc, doing string) {
+func (j *job) setState(cancel context.CancelFunc, doing string) {
 	j.cancel = cancel
 	j.progress.Say(doing)
 	if j.onBusy != nil {
@@ -135,15 +181,15 @@ func (j *job) become(cancel context.CancelFunc, doing string) {
 	}
 }
 
-// start replaces whatever j is doing. Once stopped, work's result is dropped.
-func start[T any](j *job, doing string, work func(context.Context) (T, error), done func(T, error)) {
+// startJob replaces whatever j is doing. Once it is stopped, the result of work is dropped.
+func startJob[T any](j *job, doing string, work func(context.Context) (T, error), done func(T, error)) {
 	j.stop()
-	ctx, cancel := context.WithCancel(j.w.ctx)
-	j.become(cancel, doing)
-	j.w.jobs[j] = true
-	j.w.workers.Go(func() {
+	ctx, cancel := context.WithCancel(j.work.thread.ctx)
+	j.setState(cancel, doing)
+	j.work.jobs[j] = true
+	j.work.running.Go(func() {
 		result, err := work(ctx)
-		j.w.onUI(func() {
+		j.work.thread.run(func() {
 			if ctx.Err() == nil {
 				j.stop()
 				done(result, err)

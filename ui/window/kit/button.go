@@ -3,152 +3,120 @@ package kit
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
-	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/widget"
 )
 
-// Look is how a Button is painted.
-type Look struct{ Fill, HoverFill, Edge, Ink Tone }
-
-// Button is anything that can be clicked, or pressed with Space or Enter.
+// Button is a Fyne Button on a backing of the theme's colours. It also takes
+// Enter, keeps the focus after a key, and leaves other keys to the window.
 type Button struct {
-	composite
+	widget.Button
 	// Name is the label, or what a button without one does.
-	Name  string
-	OnTap func()
+	Name string
 
-	look              Look
-	back, ring        *canvas.Rectangle
-	row               *fyne.Container
-	label             *Text
-	icon              *Icon
-	hovered, disabled bool
-	ringed            bool // it got the focus from the keyboard
+	backing    *canvas.Rectangle
+	fill, edge Tone
+	focused    bool
 }
 
-// Pressable makes content a button.
-func Pressable(name string, look Look, content Object, onTap func()) *Button {
-	b := &Button{}
-	b.build(b, name, look, content, onTap)
-	return b
-}
-
-func (b *Button) build(self fyne.Widget, name string, look Look, content Object, onTap func()) {
-	b.Name, b.look, b.OnTap = name, look, onTap
-	b.back = shape(look.Fill, look.Edge, controlRadius)
-	b.ring = shape(Clear, AccentInk, controlRadius)
-	b.ring.StrokeWidth, b.ring.Hidden = 2, true
-	b.root = Layers(b.back, content, b.ring)
-	b.ExtendBaseWidget(self)
-}
-
-func labelled(label *Text, look Look, height, margin float32, onTap func()) *Button {
-	icon := NewIcon("", look.Ink)
-	icon.Hide()
-	content := Row(6, icon, label.In(look.Ink))
-	b := Pressable(label.text, look, Sized(0, height, Pad(0, margin, content)), onTap)
-	b.label, b.icon, b.row = label, icon, content
+func newButton(label string, importance widget.Importance, fill, edge Tone, onTap func()) *Button {
+	b := &Button{Name: label, backing: shape(fill, edge, controlRadius), fill: fill, edge: edge}
+	b.Text, b.Importance, b.OnTapped = label, importance, onTap
+	b.ExtendBaseWidget(b)
 	return b
 }
 
 // Primary is the one main action of a view.
 func Primary(label string, onTap func()) *Button {
-	return labelled(Strong(label), Look{Accent, AccentHover, Clear, OnAccent}, controlHeight, 14, onTap)
+	return newButton(label, widget.HighImportance, Clear, Clear, onTap)
 }
 
 // Secondary is an ordinary action.
 func Secondary(label string, onTap func()) *Button {
-	return labelled(Body(label), Look{Surface, Sunken, Outline, Ink}, controlHeight, 13, onTap)
+	return newButton(label, widget.MediumImportance, Surface, Outline, onTap)
 }
 
 // Danger is an action that removes something.
 func Danger(label string, onTap func()) *Button {
-	return labelled(Body(label), Look{Surface, BadSoft, Outline, Bad}, controlHeight, 13, onTap)
+	return newButton(label, widget.DangerImportance, Clear, Clear, onTap)
 }
 
-// Link is a minor action.
-func Link(label string, onTap func()) *Button {
-	return labelled(Body(label), Look{Clear, Hover, Clear, AccentInk}, 26, 6, onTap)
+// Flat is a button with no edge, whose label starts at the left.
+func Flat(label string, onTap func()) *Button {
+	b := newButton(label, widget.LowImportance, Clear, Clear, onTap)
+	b.Alignment = widget.ButtonAlignLeading
+	return b
 }
 
 // IconButton is an action shown as a glyph alone.
 func IconButton(name string, glyph Glyph, onTap func()) *Button {
-	icon := NewIcon(glyph, Muted)
-	b := Pressable(name, Look{Clear, Hover, Clear, Muted}, Pad(7, 7, icon), onTap)
-	b.icon = icon
+	b := newButton(name, widget.LowImportance, Clear, Clear, onTap)
+	b.Text, b.Icon = "", glyph.in(Muted)
 	return b
 }
 
-// NavLink leads to a section of the window.
-func NavLink(label string, glyph Glyph, onTap func()) *Button {
-	b := labelled(Body(label), Look{}, controlHeight, 10, onTap).With(glyph)
-	b.row.Layout = row{gap: 10}
-	b.SetCurrent(false)
-	return b
-}
-
-// SetCurrent marks a NavLink as the section in view.
-func (b *Button) SetCurrent(current bool) {
-	if current {
-		b.SetLook(Look{AccentSoft, AccentSoft, Clear, AccentInk})
-	} else {
-		b.SetLook(Look{Clear, Hover, Clear, Muted})
-	}
+// Tile is a button with content of its own in place of a label.
+func Tile(name string, content Object, onTap func()) Object {
+	b := newButton(name, widget.MediumImportance, Surface, Line, onTap)
+	b.Text = ""
+	return Layers(b, content)
 }
 
 // With puts a glyph before the label.
 func (b *Button) With(glyph Glyph) *Button {
-	b.icon.Set(glyph, b.look.Ink)
-	b.icon.Show()
+	tone := Ink
+	if b.Importance == widget.HighImportance {
+		tone = OnAccent
+	}
+	b.Icon = glyph.in(tone)
 	return b
 }
 
-// SetLook repaints the button.
-func (b *Button) SetLook(look Look) {
-	if look != b.look {
-		b.look = look
-		b.paint()
+// SetBacking changes the colours behind the label, to mark the button as chosen.
+func (b *Button) SetBacking(fill, edge Tone) {
+	if fill != b.fill || edge != b.edge {
+		b.fill, b.edge = fill, edge
+		b.paintBacking()
 	}
 }
 
 // SetEnabled allows or refuses presses.
 func (b *Button) SetEnabled(enabled bool) {
-	b.disabled = !enabled
-	b.paint()
+	if enabled {
+		b.Enable()
+	} else {
+		b.Disable()
+	}
 }
 
-func (b *Button) paint() {
-	look := b.look
-	if b.disabled {
-		look.Ink = Faint
-		if look.Fill == Accent {
-			look.Fill = Sunken
-		}
-	} else if b.hovered {
-		look.Fill = look.HoverFill
+// ShowMenu drops a menu down from the button.
+func (b *Button) ShowMenu(items ...*fyne.MenuItem) {
+	if menu := widget.NewPopUpMenu(fyne.NewMenu("", items...), canvasOf(b)); menu != nil {
+		menu.ShowAtRelativePosition(fyne.NewPos(b.Size().Width-menu.Size().Width, b.Size().Height), b)
 	}
-	recolour(b.back, look.Fill, look.Edge)
-	b.ring.Hidden = !b.ringed
-	if b.ring.StrokeColor = AccentInk; b.look.Fill == Accent {
-		b.ring.StrokeColor = Ink
-	}
-	if b.label != nil {
-		b.label.In(look.Ink)
-	}
-	if b.icon != nil {
-		b.icon.Set(b.icon.glyph, look.Ink)
-	}
-	b.back.Refresh()
 }
+
+// paintBacking rings a button that has the focus, because Fyne's tint does not show on a filled one.
+func (b *Button) paintBacking() {
+	const ringWidth = 2
+	var outset float32
+	recolour(b.backing, b.fill, b.edge)
+	if b.focused {
+		outset = ringWidth + 1
+		b.backing.StrokeColor, b.backing.StrokeWidth = Accent, ringWidth
+	}
+	b.backing.CornerRadius = controlRadius + outset
+	b.backing.Move(fyne.NewPos(-outset, -outset))
+	b.backing.Resize(b.Size().AddWidthHeight(2*outset, 2*outset))
+	b.backing.Refresh()
+}
+
+// AccessibilityLabel implements fyne.Accessible.
+func (b *Button) AccessibilityLabel() string { return b.Name }
 
 // Tapped implements fyne.Tappable.
 func (b *Button) Tapped(*fyne.PointEvent) {
-	if b.disabled {
-		return
-	}
-	c := canvasOf(b.back)
-	b.OnTap()
-	if c != nil {
-		Settle(c)
+	if !b.Disabled() {
+		runAndSettle(b, b.OnTapped)
 	}
 }
 
@@ -158,43 +126,72 @@ func (b *Button) TypedKey(e *fyne.KeyEvent) {
 		b.Tapped(nil)
 		return
 	}
-	passUp(b.back, e)
+	passToWindow(b, e)
 }
 
 // FocusGained implements fyne.Focusable.
 func (b *Button) FocusGained() {
-	if b.ringed = !b.hovered; b.ringed {
-		b.paint()
-		Reveal(canvasOf(b.back), b.back)
-	}
+	b.focused = true
+	b.paintBacking()
+	Reveal(canvasOf(b), b)
 }
 
 // FocusLost implements fyne.Focusable.
-func (b *Button) FocusLost() { b.ringed = false; b.paint() }
+func (b *Button) FocusLost() {
+	b.focused = false
+	b.paintBacking()
+}
 
-// TypedRune implements fyne.Focusable.
-func (b *Button) TypedRune(rune) {}
+// CreateRenderer implements fyne.Widget.
+func (b *Button) CreateRenderer() fyne.WidgetRenderer {
+	return buttonRenderer{b.Button.CreateRenderer(), b}
+}
 
-// MouseIn implements desktop.Hoverable.
-func (b *Button) MouseIn(*desktop.MouseEvent) { b.hovered = true; b.paint() }
+type buttonRenderer struct {
+	fyne.WidgetRenderer
+	button *Button
+}
 
-// MouseMoved implements desktop.Hoverable.
-func (b *Button) MouseMoved(*desktop.MouseEvent) {}
+func (r buttonRenderer) Layout(size fyne.Size) {
+	r.WidgetRenderer.Layout(size)
+	r.button.paintBacking()
+}
 
-// MouseOut implements desktop.Hoverable.
-func (b *Button) MouseOut() { b.hovered = false; b.paint() }
-
-// Disabled, Enable and Disable implement fyne.Disableable, so that Tab skips a disabled button.
-func (b *Button) Disabled() bool { return b.disabled }
-func (b *Button) Enable()        { b.SetEnabled(true) }
-func (b *Button) Disable()       { b.SetEnabled(false) }
-
-// IsEnter reports whether e is either Enter key.
-func IsEnter(e *fyne.KeyEvent) bool { return e.Name == fyne.KeyReturn || e.Name == fyne.KeyEnter }
-
-// passUp gives the window a key that the focused control has no use for.
-func passUp(from Object, e *fyne.KeyEvent) {
-	if c := canvasOf(from); c != nil && c.OnTypedKey() != nil {
-		c.OnTypedKey()(e)
+// MinSize gives a label more room at its sides than Fyne does.
+func (r buttonRenderer) MinSize() fyne.Size {
+	size := r.WidgetRenderer.MinSize()
+	if r.button.Text != "" {
+		size.Width += 8
 	}
+	return fyne.NewSize(ceil(size.Width), controlHeight)
+}
+
+func (r buttonRenderer) Objects() []Object {
+	return append([]Object{r.button.backing}, r.WidgetRenderer.Objects()...)
+}
+
+// Link is a Fyne Hyperlink for a minor action. It takes keys as a Button does.
+type Link struct{ widget.Hyperlink }
+
+// NewLink returns a Link.
+func NewLink(label string, onTap func()) *Link {
+	l := &Link{widget.Hyperlink{Text: label}}
+	l.OnTapped = func() { runAndSettle(l, onTap) }
+	l.ExtendBaseWidget(l)
+	return l
+}
+
+// TypedKey implements fyne.Focusable.
+func (l *Link) TypedKey(e *fyne.KeyEvent) {
+	if e.Name == fyne.KeySpace || IsEnter(e) {
+		l.OnTapped()
+		return
+	}
+	passToWindow(l, e)
+}
+
+// FocusGained implements fyne.Focusable.
+func (l *Link) FocusGained() {
+	l.Hyperlink.FocusGained()
+	Reveal(canvasOf(l), l)
 }

@@ -1,14 +1,16 @@
 package kit
 
 import (
-	"fmt"
 	"hash/crc32"
 	"image/color"
 	"strings"
+	"unicode/utf8"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/widget"
+
+	"patchbay/ui/i18n"
 )
 
 func shape(fill, edge color.Color, radius float32) *canvas.Rectangle {
@@ -57,7 +59,7 @@ func List(rows ...Object) *fyne.Container {
 // Section puts a title above content, and actions at the title's right.
 func Section(title string, content Object, actions ...Object) *fyne.Container {
 	head := Row(4, append([]Object{Grow(Strong(title))}, actions...)...)
-	return Column(4, Sized(0, 26, Inset(0, 0, 0, 2, head)), content)
+	return Column(0, Inset(-4, 0, 0, 2, Sized(0, controlHeight, head)), content)
 }
 
 // Badge is a word on a tinted pill.
@@ -70,8 +72,8 @@ type Badge struct {
 // NewBadge returns a badge, which is hidden while its text is empty.
 // A Faint one has no pill.
 func NewBadge(text string, tone Tone) *Badge {
-	b := &Badge{back: shape(Sunken, Clear, 9), text: newText("", 11, tone, false)}
-	b.root = Layers(b.back, Pad(1, 7, b.text))
+	b := &Badge{back: shape(Sunken, Clear, 9), text: Small("")}
+	b.root = Layers(b.back, Pad(0, 7, b.text))
 	b.ExtendBaseWidget(b)
 	b.Set(text, tone)
 	return b
@@ -96,14 +98,15 @@ func Avatar(name string, size float32) Object {
 		{79, 99, 214, 255}, {13, 140, 128, 255}, {196, 98, 30, 255}, {139, 82, 204, 255},
 		{30, 126, 194, 255}, {194, 64, 118, 255}, {62, 140, 70, 255},
 	}
-	letter, _ := cutRunes(strings.ToUpper(name), 1)
+	letter, _ := utf8.DecodeRuneInString(strings.ToUpper(name))
+	initial := &canvas.Text{Text: string(letter), Color: color.White, TextSize: round(size * 0.44), TextStyle: fyne.TextStyle{Bold: true}, Alignment: fyne.TextAlignCenter}
 	hue := hues[crc32.ChecksumIEEE([]byte(strings.ToLower(name)))%uint32(len(hues))]
-	return Sized(size, size, shape(hue, Clear, size/4), Middle(newText(letter, round(size*0.44), OnAccent, true).Centred()))
+	return Sized(size, size, shape(hue, Clear, size/4), initial)
 }
 
 // Emblem is a glyph on a tinted tile.
 func Emblem(glyph Glyph, tone Tone, size float32) Object {
-	return Sized(size, size, shape(tone.soft(), Clear, size/4), Pad(size/4, size/4, sizedIcon(glyph, tone, size/2)))
+	return Sized(size, size, shape(tone.soft(), Clear, size/4), Pad(size/4, size/4, NewIcon(glyph, tone)))
 }
 
 // Lines is a title with a second, quieter line.
@@ -119,7 +122,7 @@ func Banner(glyph Glyph, tone Tone, message string, actions ...Object) Object {
 
 // Empty says why there is nothing to show, and what to do about it.
 func Empty(glyph Glyph, title, advice string, actions ...Object) Object {
-	column := Column(6, Inset(0, 0, 8, 0, Centre(Emblem(glyph, AccentInk, 48))), Heading(title).Centred(), Note(advice).Centred())
+	column := Column(6, Inset(0, 0, 8, 0, Centre(Emblem(glyph, Accent, 48))), Heading(title).Centred(), Note(advice).Centred())
 	if len(actions) > 0 {
 		column.Objects = append(column.Objects, Inset(10, 0, 0, 0, Centre(Row(8, actions...))))
 	}
@@ -128,7 +131,7 @@ func Empty(glyph Glyph, title, advice string, actions ...Object) Object {
 
 // Stat is a figure with its name and a remark.
 func Stat(name, figure, remark string) Object {
-	return Panel(Inset(12, 6, 12, 16, Column(0, Small(name), newText(figure, 19, Ink, true), Small(remark))))
+	return Panel(Inset(12, 6, 12, 16, Column(0, Small(name), Heading(figure), Small(remark))))
 }
 
 // Meter shows a share between 0 and 1 as a thin bar.
@@ -149,7 +152,7 @@ func NewProgress(onCancel func()) *Progress {
 	p := &Progress{dots: widget.NewActivity(), text: Body("").In(Muted)}
 	p.root, p.Hidden = Row(8, Sized(iconSize, iconSize, p.dots), p.text), true
 	if onCancel != nil {
-		p.root.Objects = append(p.root.Objects, Link("Stop", onCancel))
+		p.root.Objects = append(p.root.Objects, NewLink(i18n.T("Stop"), onCancel))
 	}
 	p.ExtendBaseWidget(p)
 	return p
@@ -176,5 +179,5 @@ func Steps(current, total int) Object {
 		}
 		marks.Objects = append(marks.Objects, Sized(20, 4, shape(tone, Clear, 2)))
 	}
-	return Column(6, Small(fmt.Sprintf("Step %d of %d", current+1, total)).Right(), marks)
+	return Column(6, Small(i18n.T("Step %d of %d", current+1, total)).Right(), marks)
 }

@@ -39,9 +39,9 @@ type Chart struct {
 
 const (
 	chartSteps  = 4
-	axisWidth   = 48
+	axisWidth   = 56
 	axisHeight  = 22
-	labelWidth  = 56
+	labelWidth  = 64
 	widestBar   = 40
 	chartMargin = 8
 )
@@ -53,11 +53,11 @@ func NewChart(height float32, series []Series, bars []Bar, format func(float64) 
 	objects := []Object{c.cursor}
 	for i := range chartSteps + 1 {
 		c.rules = append(c.rules, shape(Line, Clear, 0))
-		c.ticks = append(c.ticks, newText(format(c.top*float64(i)/chartSteps), 11, Muted, false).Right())
+		c.ticks = append(c.ticks, Small(format(c.top*float64(i)/chartSteps)).Right())
 		objects = append(objects, c.rules[i], c.ticks[i])
 	}
 	for i, bar := range bars {
-		c.labels = append(c.labels, newText(bar.Label, 11, Muted, false).Centred())
+		c.labels = append(c.labels, Small(bar.Label).Centred())
 		c.blocks = append(c.blocks, nil)
 		for _, s := range series {
 			c.blocks[i] = append(c.blocks[i], shape(s.Tone, Clear, 0))

@@ -1,139 +1,176 @@
 package kit
 
 import (
+	"strconv"
+
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/widget"
 )
 
-// Switch is on or off.
-type Switch struct {
-	Button
-	OnChange func(on bool)
-	on       bool
-	knob     *fyne.Container
+// Check is a Fyne Check whose label stands elsewhere.
+type Check struct {
+	widget.Check
+	Name string
 }
 
-// NewSwitch returns a switch that calls onChange when the user flips it.
-func NewSwitch(name string, on bool, onChange func(on bool)) *Switch {
-	s := &Switch{OnChange: onChange, knob: Layers(&canvas.Circle{FillColor: OnAccent})}
-	s.build(s, name, Look{}, Sized(34, 20, s.knob), func() {
-		s.Set(!s.on)
-		s.OnChange(s.on)
-	})
-	s.back.CornerRadius, s.ring.CornerRadius = 10, 10
-	s.Set(on)
-	return s
+// NewCheck returns an empty Check that calls onChange when the user changes it.
+func NewCheck(name string, onChange func(on bool)) *Check {
+	c := &Check{Name: name}
+	c.OnChanged = func(on bool) { runAndSettle(c, func() { onChange(on) }) }
+	c.ExtendBaseWidget(c)
+	return c
 }
 
-// On reports the position.
-func (s *Switch) On() bool { return s.on }
-
-// Set moves the switch without calling OnChange.
-func (s *Switch) Set(on bool) {
-	s.on = on
-	look, knob := Look{Outline, Faint, Clear, Ink}, frame{top: 3, bottom: 3, left: 3, right: 17}
-	if on {
-		look, knob.left, knob.right = Look{Accent, AccentHover, Clear, Ink}, 17, 3
+// Mark sets the state without calling onChange.
+func (c *Check) Mark(on bool) {
+	if c.Checked != on {
+		c.Checked = on
+		c.Refresh()
 	}
-	s.knob.Layout = knob
-	knob.Layout(s.knob.Objects, fyne.NewSize(34, 20))
-	s.SetLook(look)
+}
+
+// Value returns "true" or "false".
+func (c *Check) Value() string { return strconv.FormatBool(c.Checked) }
+
+// Set is Mark for a value as Value returns it.
+func (c *Check) Set(value string) { c.Mark(value == "true") }
+
+// TypedKey implements fyne.Focusable.
+func (c *Check) TypedKey(e *fyne.KeyEvent) { passToWindow(c, e) }
+
+// FocusGained implements fyne.Focusable.
+func (c *Check) FocusGained() {
+	c.Check.FocusGained()
+	Reveal(canvasOf(c), c)
 }
 
 // Option is a value with the words that stand for it.
 type Option struct{ Value, Label string }
 
-// Select shows one value, and a list of the others when pressed.
+// Select is a Fyne Select whose options have values apart from their labels.
 type Select struct {
-	Button
-	Options  []Option
+	widget.Select
+	Name     string
 	OnChange func(value string)
-	value    string
-	shown    *Text
+	// OnOpen, if set, replaces the menu with another way to choose.
+	OnOpen func()
+
+	options []Option
+	value   string
 }
 
-// NewSelect returns a Select that drops down a menu. Replace OnTap to choose some other way.
+// NewSelect returns a Select. It calls onChange, which may be nil, when the user chooses.
 func NewSelect(name string, options []Option, value string, onChange func(string)) *Select {
-	s := &Select{Options: options, OnChange: onChange, shown: Body("")}
-	content := Sized(0, controlHeight, Pad(0, 9, Row(6, Grow(s.shown), NewIcon(Down, Muted))))
-	s.build(s, name, Look{Surface, Sunken, Outline, Ink}, content, s.open)
-	s.Set(value)
+	s := &Select{Name: name, OnChange: onChange, value: value}
+	s.PlaceHolder = " " // Fyne would put English words in place of none.
+	s.OnChanged = func(string) { s.Choose(s.options[s.SelectedIndex()].Value) }
+	s.ExtendBaseWidget(s)
+	s.SetChoices(options)
 	return s
+}
+
+// SetChoices replaces the options.
+func (s *Select) SetChoices(options []Option) {
+	s.options, s.Options = options, nil
+	for _, option := range options {
+		s.Options = append(s.Options, option.Label)
+	}
+	s.Set(s.value)
 }
 
 // Value returns the chosen value.
 func (s *Select) Value() string { return s.value }
 
-// Set shows value without calling OnChange.
+// Set shows value without calling OnChange. A value that is no option shows as it is.
 func (s *Select) Set(value string) {
-	s.value = value
 	label := value
-	for _, option := range s.Options {
+	for _, option := range s.options {
 		if option.Value == value {
 			label = option.Label
 		}
 	}
-	s.shown.Set(label)
+	s.value = value
+	if label != s.Selected {
+		s.Selected = label
+		s.Refresh()
+	}
 }
 
 // Choose sets value as the user would.
 func (s *Select) Choose(value string) {
 	s.Set(value)
-	s.OnChange(value)
-}
-
-func (s *Select) open() {
-	items := make([]MenuItem, len(s.Options))
-	for i, option := range s.Options {
-		items[i] = MenuItem{Label: option.Label, Checked: option.Value == s.value, Action: func() { s.Choose(option.Value) }}
+	if s.OnChange != nil {
+		runAndSettle(s, func() { s.OnChange(value) })
 	}
-	s.ShowMenu(items...)
 }
 
-// Segmented shows a few options side by side.
-type Segmented struct {
-	composite
-	buttons []Object
-}
-
-// Segments returns a Segmented with its first option chosen.
-func Segments(onChange func(index int), labels ...string) *Segmented {
-	s := &Segmented{}
-	for i, label := range labels {
-		s.buttons = append(s.buttons, labelled(Body(label), Look{}, controlHeight-6, 11, func() { s.Set(i); onChange(i) }))
+// Tapped implements fyne.Tappable.
+func (s *Select) Tapped(e *fyne.PointEvent) {
+	if s.OnOpen != nil {
+		runAndSettle(s, s.OnOpen)
+		return
 	}
-	s.root = Layers(shape(Sunken, Clear, controlRadius+2), Pad(3, 3, Row(2, s.buttons...)))
-	s.ExtendBaseWidget(s)
-	s.Set(0)
-	return s
+	s.Select.Tapped(e)
 }
 
-// Set marks an option without calling onChange.
-func (s *Segmented) Set(chosen int) {
-	for i, o := range s.buttons {
-		look := Look{Clear, Hover, Clear, Muted}
-		if i == chosen {
-			look = Look{Raised, Raised, Outline, Ink}
+// TypedKey opens the menu. Left and Right are ignored, because each step would be saved.
+func (s *Select) TypedKey(e *fyne.KeyEvent) {
+	if e.Name == fyne.KeySpace || e.Name == fyne.KeyUp || e.Name == fyne.KeyDown || IsEnter(e) {
+		s.Tapped(nil)
+		return
+	}
+	passToWindow(s, e)
+}
+
+// FocusGained implements fyne.Focusable.
+func (s *Select) FocusGained() {
+	s.Select.FocusGained()
+	Reveal(canvasOf(s), s)
+}
+
+// CreateRenderer gives the Select the edge that a text box has.
+func (s *Select) CreateRenderer() fyne.WidgetRenderer {
+	renderer := s.Select.CreateRenderer()
+	if background, ok := renderer.Objects()[0].(*canvas.Rectangle); ok {
+		background.StrokeColor, background.StrokeWidth = Outline, 1
+	}
+	return renderer
+}
+
+// Segments shows a few options side by side, with the one at index chosen marked.
+func Segments(chosen int, onChange func(index int), labels ...string) Object {
+	row := Row(0)
+	mark := func(chosen int) {
+		for _, o := range row.Objects {
+			o.(*Button).SetBacking(Clear, Clear)
 		}
-		o.(*Button).SetLook(look)
+		row.Objects[chosen].(*Button).SetBacking(Raised, Outline)
 	}
+	for i, label := range labels {
+		row.Objects = append(row.Objects, newButton(label, widget.LowImportance, Clear, Clear, func() {
+			mark(i)
+			onChange(i)
+		}))
+	}
+	mark(chosen)
+	return Layers(shape(Sunken, Clear, controlRadius), row)
 }
 
-// Disclosure hides content under a title. The content is built when first opened.
+// Disclosure hides content under a Button, and builds it when first opened. Fyne's
+// Accordion does not serve: its header drops the focus, and takes neither Enter nor Escape.
 type Disclosure struct {
 	composite
-	arrow *Icon
-	body  *Slot
-	build func() Object
+	header *Button
+	body   *Slot
+	build  func() Object
 }
 
 // NewDisclosure returns a closed Disclosure.
 func NewDisclosure(title string, build func() Object) *Disclosure {
-	d := &Disclosure{arrow: NewIcon(Forward, Muted), body: NewSlot(), build: build}
-	head := Pressable(title, Look{Clear, Hover, Clear, Ink}, Inset(5, 8, 5, 2, Row(4, d.arrow, Strong(title))), func() {
-		d.SetOpen(!d.body.Visible())
-	})
-	d.root = Column(8, Row(0, head), d.body)
+	d := &Disclosure{body: NewSlot(), build: build}
+	d.header = Flat(title, func() { d.SetOpen(!d.body.Visible()) }).With(Forward)
+	d.root = Column(4, Row(0, d.header), d.body)
 	d.ExtendBaseWidget(d)
 	return d
 }
@@ -145,6 +182,6 @@ func (d *Disclosure) SetOpen(open bool) {
 		arrow = Down
 		d.body.Draw(d.build)
 	}
-	d.arrow.Set(arrow, Muted)
+	d.header.With(arrow).Refresh()
 	SetVisible(d.body, open)
 }

@@ -1,52 +1,74 @@
 package kit
 
 import (
+	"slices"
+
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/widget"
 )
 
-// Dialog is a sheet over the window that takes all input until it closes.
+// Dialog is a modal Fyne PopUp with a title, a body and buttons.
 type Dialog struct {
-	composite
 	// OnEnter runs when Enter is pressed outside a button, and OnClose however the dialog closes.
 	OnEnter, OnClose func()
 	// OnEscape closes the dialog, unless it is replaced.
 	OnEscape func()
 	// Unsaved reports whether closing would lose the user's work.
 	Unsaved func() bool
-	canvas  fyne.Canvas
+
+	screen *Screen
+	popUp  *widget.PopUp
+	width  float32
 }
 
+// DialogMargin is the room at the sides of a dialog's body.
+const DialogMargin = 22
+
 // ShowDialog opens a dialog of the given width. A body that is too tall scrolls.
-func ShowDialog(c fyne.Canvas, width float32, title string, body Object, buttons ...Object) *Dialog {
-	return ShowSheet(c, width, title, Scroll(Pad(2, 22, body)), buttons...)
+func (s *Screen) ShowDialog(width float32, title string, body Object, buttons ...Object) *Dialog {
+	return s.ShowSheet(width, title, Scroll(Pad(4, DialogMargin, body)), buttons...)
 }
 
 // ShowSheet is ShowDialog for a body that has its own margins and scrolling.
-func ShowSheet(c fyne.Canvas, width float32, title string, body Object, buttons ...Object) *Dialog {
-	d := &Dialog{canvas: c}
-	d.OnEscape = d.Close
-	sheet := Layers(shape(Surface, Outline, 12), Column(0,
-		Inset(20, 22, 8, 22, Heading(title).Wrap()),
+func (s *Screen) ShowSheet(width float32, title string, body Object, buttons ...Object) *Dialog {
+	content := container.New(frame{free: true}, Column(0,
+		Inset(20, DialogMargin, 6, DialogMargin, Heading(title).Wrap()),
 		Grow(body),
-		Inset(18, 22, 20, 22, Row(8, append([]Object{Grow()}, buttons...)...))))
-	d.root = Fill(Scrim, Pad(24, 24, Narrow(width, Middle(sheet))))
-	d.ExtendBaseWidget(d)
-	c.Unfocus()
-	c.Overlays().Add(d)
-	d.Resize(c.Size())
+		Inset(16, DialogMargin, 20, DialogMargin, Row(8, append([]Object{Grow()}, buttons...)...))))
+	d := &Dialog{screen: s, popUp: widget.NewModalPopUp(content, s.canvas), width: width}
+	d.OnEscape = d.Close
+	s.canvas.Unfocus()
+	s.dialogs = append(s.dialogs, d)
+	d.popUp.Show()
+	d.fit(s.canvas.Size())
 	return d
 }
 
-// Close takes the dialog away.
+// fit centres the dialog, as tall as its content and the window allow.
+func (d *Dialog) fit(window fyne.Size) {
+	const margin = 20
+	width := min(d.width, window.Width-2*margin)
+	height := min(heightAt(d.popUp.Content, width), window.Height-2*margin)
+	place(d.popUp, (window.Width-width)/2, (window.Height-height)/2, width, height)
+	layOutAgain(d.popUp.Content)
+}
+
+// Close takes the dialog away, with any that it has opened.
 func (d *Dialog) Close() {
-	d.canvas.Overlays().Remove(d)
+	index := slices.Index(d.screen.dialogs, d)
+	if index < 0 {
+		return
+	}
+	if index+1 < len(d.screen.dialogs) {
+		d.screen.dialogs[index+1].Close()
+	}
+	d.screen.dialogs = d.screen.dialogs[:index]
+	d.popUp.Hide()
 	if d.OnClose != nil {
 		d.OnClose()
 	}
 }
-
-// Tapped keeps clicks from the page below.
-func (d *Dialog) Tapped(*fyne.PointEvent) {}
 
 // Key handles Escape and Enter.
 func (d *Dialog) Key(e *fyne.KeyEvent) {
@@ -59,6 +81,6 @@ func (d *Dialog) Key(e *fyne.KeyEvent) {
 
 // Toast is a short confirmation that floats above the foot of a page.
 func Toast(message string) Object {
-	pill := Layers(shape(Ink, Clear, cardRadius), Pad(9, 14, Row(8, NewIcon(Check, Page), Body(message).In(Page))))
+	pill := Layers(shape(Raised, Faint, cardRadius), Pad(9, 14, Row(8, NewIcon(Passed, Good), Body(message))))
 	return Column(0, Grow(), Inset(0, 24, 72, 24, Centre(pill)))
 }

@@ -4,9 +4,11 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
 	"fyne.io/fyne/v2/widget"
+
+	"patchbay/ui/i18n"
 )
 
-// Entry is a text box that leaves Tab, Escape and, on a single line, Enter to the window.
+// Entry is a Fyne Entry that leaves Tab, Escape and, on a single line, Enter to the window.
 type Entry struct {
 	widget.Entry
 	Name string
@@ -40,7 +42,7 @@ func NewSecret(name, placeholder string) *Entry {
 
 // NewSearch returns a box that filters a list.
 func NewSearch(placeholder string, onEdit func(string)) *Entry {
-	e := NewEntry("Search", placeholder)
+	e := NewEntry(i18n.T("Search"), placeholder)
 	e.OnEdit, e.ActionItem = onEdit, trailing(Search)
 	return e
 }
@@ -69,13 +71,8 @@ func (e *Entry) Set(text string) {
 }
 
 func (e *Entry) report(to func(string)) {
-	if to == nil {
-		return
-	}
-	c := canvasOf(e)
-	to(e.Text)
-	if c != nil {
-		Settle(c)
+	if to != nil {
+		runAndSettle(e, func() { to(e.Text) })
 	}
 }
 
@@ -113,7 +110,7 @@ func (e *Entry) TypedKey(key *fyne.KeyEvent) {
 	case enter && e.OnDone != nil:
 		e.report(e.OnDone)
 	case enter || key.Name == fyne.KeyEscape:
-		passUp(e, key)
+		passToWindow(e, key)
 	default:
 		e.Entry.TypedKey(key)
 	}
@@ -135,7 +132,11 @@ func newField(layout func(problem Object) *fyne.Container) *Field {
 // NewField puts the label above the control, and extras at the label's right.
 func NewField(label, help string, control Object, extras ...Object) *Field {
 	return newField(func(problem Object) *fyne.Container {
-		head := Row(6, append([]Object{Grow(Strong(label))}, extras...)...)
+		head := Row(6, Grow(Strong(label)))
+		if len(extras) > 0 {
+			// The negative margins take back the padding of links, which would make the row taller.
+			head.Objects = append(head.Objects, Inset(-8, -8, -8, 0, Row(0, extras...)))
+		}
 		return Column(5, head, control, problem, Small("").Wrap().Say(help))
 	})
 }

@@ -12,8 +12,8 @@ import (
 // Object is anything that can be drawn.
 type Object = fyne.CanvasObject
 
-// Fyne's layouts cannot ask "how tall at this width?", which wrapped text
-// needs. These layouts can, and they never make a window grow.
+// A fitter is a layout that knows its height at a given width. Wrapped text
+// needs that, and Fyne's own layouts cannot ask it.
 type fitter interface {
 	heightAt(objects []Object, width float32) float32
 }
@@ -52,6 +52,10 @@ func place(o Object, x, y, width, height float32) {
 		o.Resize(size)
 		return
 	}
+	layOutAgain(o)
+}
+
+func layOutAgain(o Object) {
 	if w, ok := o.(wrapper); ok {
 		o = w.inner()
 	}
@@ -61,18 +65,6 @@ func place(o Object, x, y, width, height float32) {
 }
 
 func round(v float32) float32 { return float32(int(v + 0.5)) }
-
-// Settle lays out everything on c again. Call it after changing text or visibility.
-func Settle(c fyne.Canvas) {
-	for _, o := range roots(c) {
-		place(o, o.Position().X, o.Position().Y, o.Size().Width, o.Size().Height)
-	}
-	c.Refresh(c.Content())
-}
-
-func roots(c fyne.Canvas) []Object { return append([]Object{c.Content()}, c.Overlays().List()...) }
-
-func canvasOf(o Object) fyne.Canvas { return fyne.CurrentApp().Driver().CanvasForObject(o) }
 
 // SetVisible shows or hides o.
 func SetVisible(o Object, visible bool) {
@@ -96,8 +88,10 @@ type frame struct {
 	top, right, bottom, left float32
 	width, height            float32 // fixed when not zero
 	maxWidth                 float32 // wider frames centre their content
-	grow                     bool
-	middle                   bool // keep the content's own height, centred
+	grow                     bool    // take the room that is left in a Row or Column
+	free                     bool    // ask for no room, because the owner sets the size
+	middle                   bool    // keep the content's own height, centred
+	centre                   bool    // keep the content's own width, centred
 }
 
 func (f frame) innerWidth(width float32) float32 {
@@ -109,9 +103,12 @@ func (f frame) innerWidth(width float32) float32 {
 }
 
 func (f frame) Layout(objects []Object, size fyne.Size) {
-	width, room := f.innerWidth(size.Width), size.Height-f.top-f.bottom
+	room := size.Height - f.top - f.bottom
 	for _, o := range shown(objects) {
-		height := room
+		width, height := f.innerWidth(size.Width), room
+		if f.centre {
+			width = min(width, o.MinSize().Width)
+		}
 		if f.middle {
 			height = min(room, heightAt(o, width))
 		}
@@ -121,6 +118,9 @@ func (f frame) Layout(objects []Object, size fyne.Size) {
 
 func (f frame) MinSize(objects []Object) fyne.Size {
 	var size fyne.Size
+	if f.free {
+		return size
+	}
 	if f.width == 0 || f.height == 0 {
 		for _, o := range shown(objects) {
 			size = size.Max(o.MinSize())
@@ -177,7 +177,7 @@ func Middle(o Object) *fyne.Container { return container.New(frame{middle: true}
 func Grow(objects ...Object) *fyne.Container { return container.New(frame{grow: true}, objects...) }
 
 // Centre centres o horizontally.
-func Centre(o Object) *fyne.Container { return Row(0, Grow(), o, Grow()) }
+func Centre(o Object) *fyne.Container { return container.New(frame{centre: true}, o) }
 
 func grows(o Object) bool {
 	c, ok := o.(*fyne.Container)

@@ -87,15 +87,13 @@ func (t *Table[T]) key(e *fyne.KeyEvent) {
 	if e.Name == fyne.KeySpace && t.OnSpace != nil && t.cursor >= 0 {
 		t.OnSpace(t.items[t.cursor])
 	} else if !t.Steer(e) {
-		passUp(t.list, e)
+		passToWindow(t.list, e)
 	}
 }
 
 func (t *Table[T]) choose(i int) {
 	if i < len(t.items) {
-		c := canvasOf(t.list)
-		t.open(t.items[i])
-		Settle(c)
+		runAndSettle(t.list, func() { t.open(t.items[i]) })
 	}
 }
 

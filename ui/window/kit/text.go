@@ -2,88 +2,98 @@ package kit
 
 import (
 	"math"
-	"sort"
 	"strings"
+	"unicode"
 
 	"fyne.io/fyne/v2"
-	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 )
 
-// Text is plain text without padding. One that is too long ends in an
-// ellipsis, or wraps if Wrap was called.
+// Text is a Fyne Label without its padding. One that is too long ends in an
+// ellipsis. After Wrap it runs over several lines and can be selected.
 type Text struct {
-	widget.BaseWidget
-	text  string
-	tone  Tone
-	size  float32
-	style fyne.TextStyle
-	align fyne.TextAlign
-	wrap  bool
-
-	natural fyne.Size // zero until measured
-	lines   []string  // as broken at width
-	width   float32
+	widget.Label
+	wraps bool
+	// measured remembers the height at one width, because wrapping is slow.
+	measured fyne.Size
 }
 
-func newText(text string, size float32, tone Tone, bold bool) *Text {
-	t := &Text{text: text, size: size, tone: tone, style: fyne.TextStyle{Bold: bold}}
+func newText(text string, size fyne.ThemeSizeName, tone Tone, style fyne.TextStyle) *Text {
+	t := &Text{Label: widget.Label{Text: text, SizeName: size, TextStyle: style, Importance: tone.importance()}}
 	t.ExtendBaseWidget(t)
 	return t
 }
 
 // Title names a page.
-func Title(text string) *Text { return newText(text, 21, Ink, true) }
+func Title(text string) *Text {
+	return newText(text, theme.SizeNameHeadingText, Ink, fyne.TextStyle{Bold: true})
+}
 
 // Heading names a dialog or leads a card.
-func Heading(text string) *Text { return newText(text, 16, Ink, true) }
+func Heading(text string) *Text {
+	return newText(text, theme.SizeNameSubHeadingText, Ink, fyne.TextStyle{Bold: true})
+}
 
 // Strong is bold body text.
-func Strong(text string) *Text { return newText(text, bodySize, Ink, true) }
+func Strong(text string) *Text {
+	return newText(text, theme.SizeNameText, Ink, fyne.TextStyle{Bold: true})
+}
 
 // Body is ordinary text.
-func Body(text string) *Text { return newText(text, bodySize, Ink, false) }
+func Body(text string) *Text { return newText(text, theme.SizeNameText, Ink, fyne.TextStyle{}) }
 
 // Small is secondary text.
-func Small(text string) *Text { return newText(text, smallSize, Muted, false) }
+func Small(text string) *Text {
+	return newText(text, theme.SizeNameCaptionText, Muted, fyne.TextStyle{})
+}
 
 // Note is a secondary paragraph.
 func Note(text string) *Text { return Body(text).In(Muted).Wrap() }
 
 // Code is text in a fixed-width font.
 func Code(text string) *Text {
-	t := newText(text, smallSize, Ink, false)
-	t.style.Monospace = true
-	return t
+	return newText(text, theme.SizeNameCaptionText, Ink, fyne.TextStyle{Monospace: true})
 }
 
-// In sets the colour.
+// In sets the colour: Ink, Muted, Accent, Good, Warn or Bad.
 func (t *Text) In(tone Tone) *Text {
-	if t.tone != tone {
-		t.tone = tone
-		t.redraw()
+	if t.Importance != tone.importance() {
+		t.Importance = tone.importance()
+		t.Refresh()
 	}
 	return t
 }
 
 // Wrap lets the text run over several lines.
-func (t *Text) Wrap() *Text { t.wrap = true; return t }
+func (t *Text) Wrap() *Text {
+	t.wraps, t.Wrapping = true, wrappingFor(t.Text)
+	return t
+}
+
+// wrappingFor breaks Chinese anywhere. Fyne would go back to the last space, however far away that is.
+func wrappingFor(text string) fyne.TextWrap {
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+		return fyne.TextWrapBreak
+	}
+	return fyne.TextWrapWord
+}
 
 // Centred centres each line.
-func (t *Text) Centred() *Text { t.align = fyne.TextAlignCenter; return t }
+func (t *Text) Centred() *Text { t.Alignment = fyne.TextAlignCenter; return t }
 
 // Right aligns each line to the right.
-func (t *Text) Right() *Text { t.align = fyne.TextAlignTrailing; return t }
-
-// String returns the whole text, however little of it is shown.
-func (t *Text) String() string { return t.text }
+func (t *Text) Right() *Text { t.Alignment = fyne.TextAlignTrailing; return t }
 
 // Set replaces the text.
 func (t *Text) Set(text string) *Text {
-	if text != t.text {
-		t.text, t.natural, t.lines = text, fyne.Size{}, nil
-		t.redraw()
+	if text == t.Text {
+		return t
 	}
+	t.Text, t.measured = text, fyne.Size{}
+	t.fit(t.Size().Width)
+	t.SetText(text)
 	return t
 }
 
@@ -93,126 +103,110 @@ func (t *Text) Say(text string) *Text {
 	return t
 }
 
-func (t *Text) redraw() {
-	if !t.Size().IsZero() {
-		t.Refresh()
+// fit chooses how the text is broken or cut at a width, and reports whether that has changed.
+// Truncation is on only where it is needed, because Fyne does not cache its measurements.
+func (t *Text) fit(width float32) (changed bool) {
+	wrapping, truncation := fyne.TextWrapOff, fyne.TextTruncateOff
+	if t.wraps {
+		wrapping = wrappingFor(t.Text)
+	} else if width > 0 && t.naturalSize().Width > width {
+		truncation = fyne.TextTruncateEllipsis
 	}
+	changed = wrapping != t.Wrapping || truncation != t.Truncation
+	t.Wrapping, t.Truncation = wrapping, truncation
+	return changed
 }
 
-func (t *Text) measure(text string) float32 { return fyne.MeasureText(text, t.size, t.style).Width }
+func (t *Text) naturalSize() fyne.Size {
+	const longestLine = 1000 // bytes, which is more than any window can show on a line
+	size := fyne.MeasureText(t.Text[:min(len(t.Text), longestLine)], theme.Size(t.SizeName), t.TextStyle)
+	return fyne.NewSize(ceil(size.Width), ceil(size.Height))
+}
 
-// lineHeight is fixed, so that a fallback font cannot make rows uneven.
-func (t *Text) lineHeight() float32 { return round(t.size * 1.42) }
-
-// MinSize is the size of the text on one line, or as wrapped now.
+// MinSize is the size of the text on one line, or as it is wrapped now.
 func (t *Text) MinSize() fyne.Size {
-	if t.natural.IsZero() {
-		head, _ := cutRunes(t.text, longestLine)
-		t.natural = fyne.NewSize(float32(math.Ceil(float64(t.measure(oneLine(head))))), t.lineHeight())
-	}
-	return fyne.NewSize(t.natural.Width, t.natural.Height*float32(max(1, len(t.lines))))
+	size := t.naturalSize()
+	size.Height = t.heightAt(t.Size().Width)
+	return size
 }
 
 func (t *Text) heightAt(width float32) float32 {
-	if !t.wrap {
-		return t.lineHeight()
+	if !t.wraps || width <= 0 {
+		return t.naturalSize().Height
 	}
-	return t.lineHeight() * float32(len(t.linesAt(width)))
+	if t.measured.Width != width {
+		t.Resize(fyne.NewSize(width, t.Size().Height))
+		t.measured = fyne.NewSize(width, ceil(t.Label.MinSize().Height-2*theme.InnerPadding()))
+	}
+	return t.measured.Height
 }
 
-func (t *Text) linesAt(width float32) []string {
-	if t.lines != nil && t.width == width {
-		return t.lines
-	}
-	t.lines, t.width = nil, width
-	switch {
-	case width <= 0:
-		t.lines = []string{""}
-	case t.wrap:
-		for paragraph := range strings.SplitSeq(t.text, "\n") {
-			t.lines = append(t.lines, t.breakLines(paragraph, width)...)
-		}
-	default:
-		line := oneLine(t.text)
-		if t.MinSize().Width > width {
-			line = strings.TrimRight(t.fit(line, "…", width), " ") + "…"
-		}
-		t.lines = []string{line}
-	}
-	return t.lines
-}
-
-func (t *Text) breakLines(text string, width float32) (lines []string) {
-	for {
-		line := t.fit(text, "", width)
-		if line == text {
-			return append(lines, line)
-		}
-		// A space far from the end would leave a gap in text that has few, such as Chinese.
-		if space := strings.LastIndexByte(text[:len(line)+1], ' '); space > len(line)/2 {
-			line = text[:space]
-		}
-		lines, text = append(lines, line), strings.TrimLeft(text[len(line):], " ")
-	}
-}
-
-// longestLine is more characters than any window can show on a line.
-const longestLine = 400
-
-// fit returns the longest start of text, one character at least, that fits with suffix.
-func (t *Text) fit(text, suffix string, width float32) string {
-	head, count := cutRunes(text, min(longestLine, int(width/3)+1))
-	if t.measure(head+suffix) <= width {
-		return head
-	}
-	fitting := sort.Search(count, func(n int) bool {
-		start, _ := cutRunes(head, n+1)
-		return t.measure(start+suffix) > width
-	})
-	head, _ = cutRunes(head, max(1, fitting))
-	return head
-}
-
-func cutRunes(text string, limit int) (head string, count int) {
-	for i := range text {
-		if count == limit {
-			return text[:i], count
-		}
-		count++
-	}
-	return text, count
-}
-
-func oneLine(text string) string { return strings.ReplaceAll(text, "\n", " ") }
+func ceil(v float32) float32 { return float32(math.Ceil(float64(v))) }
 
 // CreateRenderer implements fyne.Widget.
-func (t *Text) CreateRenderer() fyne.WidgetRenderer { return &textRenderer{text: t} }
+func (t *Text) CreateRenderer() fyne.WidgetRenderer {
+	r := &textRenderer{WidgetRenderer: t.Label.CreateRenderer(), text: t}
+	if t.wraps {
+		r.hover = &textHover{renderer: r}
+		r.hover.ExtendBaseWidget(r.hover)
+	}
+	r.Layout(t.Size())
+	return r
+}
 
+// textRenderer moves the Label's padding outside the Text's bounds.
 type textRenderer struct {
+	fyne.WidgetRenderer
 	text  *Text
-	lines []Object
+	hover *textHover // nil unless the text can be selected
 }
 
 func (r *textRenderer) Layout(size fyne.Size) {
-	t := r.text
-	lines := t.linesAt(size.Width)
-	for len(r.lines) < len(lines) {
-		r.lines = append(r.lines, &canvas.Text{TextSize: t.size, TextStyle: t.style, Alignment: t.align})
+	if r.text.fit(size.Width) {
+		defer r.text.Refresh()
 	}
-	r.lines = r.lines[:len(lines)]
-	for i, o := range r.lines {
-		line := o.(*canvas.Text)
-		line.Text, line.Color = lines[i], t.tone.now()
-		line.Move(fyne.NewPos(0, float32(i)*t.lineHeight()-round(t.size/24))) // the font sits low on its line
-		line.Resize(fyne.NewSize(size.Width, t.lineHeight()))
+	padding := theme.InnerPadding()
+	r.WidgetRenderer.Layout(size.AddWidthHeight(2*padding, 2*padding))
+	for _, o := range r.WidgetRenderer.Objects() {
+		o.Move(fyne.NewPos(-padding, -padding))
+	}
+	if r.hover != nil {
+		r.hover.Resize(size)
 	}
 }
 
-func (r *textRenderer) Refresh() {
-	r.Layout(r.text.Size())
-	canvas.Refresh(r.text)
+func (r *textRenderer) Objects() []Object {
+	if r.hover == nil {
+		return r.WidgetRenderer.Objects()
+	}
+	return append([]Object{r.hover}, r.WidgetRenderer.Objects()...)
 }
 
-func (r *textRenderer) MinSize() fyne.Size { return r.text.MinSize() }
-func (r *textRenderer) Objects() []Object  { return r.lines }
-func (r *textRenderer) Destroy()           {}
+// textHover makes a Text selectable only while the pointer is over it or it
+// has a selection. Tab would otherwise stop at every paragraph.
+type textHover struct {
+	widget.BaseWidget
+	renderer *textRenderer
+}
+
+func (h *textHover) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(Layers()) }
+func (h *textHover) MouseMoved(*desktop.MouseEvent)      {}
+
+func (h *textHover) MouseIn(*desktop.MouseEvent) {
+	text := h.renderer.text
+	text.Selectable = true
+	h.renderer.Layout(text.Size())
+	text.Refresh()
+}
+
+func (h *textHover) MouseOut() {
+	text := h.renderer.text
+	if text.SelectedText() != "" {
+		return
+	}
+	selection, _ := h.renderer.WidgetRenderer.Objects()[0].(fyne.Focusable)
+	if c := canvasOf(text); c != nil && c.Focused() == selection {
+		c.Unfocus() // The selection would keep Escape and Enter from the window.
+	}
+	text.Selectable = false
+}

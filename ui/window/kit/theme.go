@@ -1,5 +1,5 @@
-// Package kit holds the window's look: theme, layouts and shared widgets. It
-// knows nothing about gateways or Codex. Use it on the UI thread only.
+// Package kit holds the window's look: the theme, layouts, and Fyne's widgets as the
+// pages use them. It knows nothing about gateways or Codex. Use it on the UI thread only.
 package kit
 
 import (
@@ -7,6 +7,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
 )
 
 // Tone is a colour of the palette. As a color.Color it follows the current theme.
@@ -26,11 +27,8 @@ const (
 	Line
 	Outline
 	Hover
-	Shadow
 	Scrim
 	Accent
-	AccentHover
-	AccentInk
 	AccentSoft
 	AccentPale
 	OnAccent
@@ -45,47 +43,56 @@ const (
 
 // palette holds 0xRRGGBBAA for the light and the dark theme.
 var palette = [...][2]uint32{
-	Ink:         {0x1B1B24FF, 0xECECF2FF},
-	Muted:       {0x60606EFF, 0xA0A0AEFF},
-	Faint:       {0x82828FFF, 0x858593FF},
-	Clear:       {0, 0},
-	Page:        {0xF8F8FAFF, 0x18181DFF},
-	Sidebar:     {0xEFEFF4FF, 0x111115FF},
-	Surface:     {0xFFFFFFFF, 0x212128FF},
-	Sunken:      {0xF0F0F4FF, 0x2B2B34FF},
-	Raised:      {0xFFFFFFFF, 0x41414DFF},
-	Line:        {0xE4E4EAFF, 0x2F2F39FF},
-	Outline:     {0xCFCFD9FF, 0x43434FFF},
-	Hover:       {0x1B1B400F, 0xFFFFFF12},
-	Shadow:      {0x1B1B4012, 0x00000040},
-	Scrim:       {0x14141E66, 0x000000A0},
-	Accent:      {0x5148E5FF, 0x625BEEFF},
-	AccentHover: {0x433AD0FF, 0x736DF5FF},
-	AccentInk:   {0x4A41D8FF, 0xABA7FFFF},
-	AccentSoft:  {0xE5E3FCFF, 0x2B2952FF},
-	AccentPale:  {0xBEBAF7FF, 0x403C86FF},
-	OnAccent:    {0xFFFFFFFF, 0xFFFFFFFF},
-	Good:        {0x157A3CFF, 0x52D189FF},
-	GoodSoft:    {0xE1F5E8FF, 0x193326FF},
-	Warn:        {0x9A5806FF, 0xF5BB4BFF},
-	WarnSoft:    {0xFDF1D6FF, 0x392E17FF},
-	Bad:         {0xC22828FF, 0xFF8A85FF},
-	BadSoft:     {0xFDE9E9FF, 0x3F2023FF},
-	Teal:        {0x14B0A0FF, 0x2DC7B5FF},
+	Ink:        {0x1B1B24FF, 0xECECF2FF},
+	Muted:      {0x60606EFF, 0xA0A0AEFF},
+	Faint:      {0x82828FFF, 0x858593FF},
+	Clear:      {0, 0},
+	Page:       {0xF8F8FAFF, 0x18181DFF},
+	Sidebar:    {0xEFEFF4FF, 0x111115FF},
+	Surface:    {0xFFFFFFFF, 0x212128FF},
+	Sunken:     {0xF0F0F4FF, 0x2B2B34FF},
+	Raised:     {0xFFFFFFFF, 0x41414DFF},
+	Line:       {0xE4E4EAFF, 0x2F2F39FF},
+	Outline:    {0xCFCFD9FF, 0x43434FFF},
+	Hover:      {0x1B1B400F, 0xFFFFFF12},
+	Scrim:      {0x14141E38, 0x00000080},
+	Accent:     {0x5148E5FF, 0xA29DFFFF},
+	AccentSoft: {0xE5E3FCFF, 0x2B2952FF},
+	AccentPale: {0xBEBAF7FF, 0x403C86FF},
+	OnAccent:   {0xFFFFFFFF, 0x15142BFF},
+	Good:       {0x157A3CFF, 0x52D189FF},
+	GoodSoft:   {0xE1F5E8FF, 0x193326FF},
+	Warn:       {0x9A5806FF, 0xF5BB4BFF},
+	WarnSoft:   {0xFDF1D6FF, 0x392E17FF},
+	Bad:        {0xC22828FF, 0xFF8A85FF},
+	BadSoft:    {0xFDE9E9FF, 0x3F2023FF},
+	Teal:       {0x14B0A0FF, 0x2DC7B5FF},
 }
 
 // RGBA implements color.Color.
-func (t Tone) RGBA() (r, g, b, a uint32) { return t.now().RGBA() }
+func (t Tone) RGBA() (r, g, b, a uint32) { return theme.Color(fyne.ThemeColorName(rune(t))).RGBA() }
 
-// now is for Fyne's texture caches, which are keyed by colour.
-func (t Tone) now() color.Color { return theme.Color(t.name()) }
-
-func (t Tone) name() fyne.ThemeColorName { return fyne.ThemeColorName(rune(t)) }
+// importance is what gives a Fyne Label this tone.
+func (t Tone) importance() widget.Importance {
+	switch t {
+	case Muted, Faint:
+		return widget.LowImportance
+	case Accent:
+		return widget.HighImportance
+	case Good:
+		return widget.SuccessImportance
+	case Warn:
+		return widget.WarningImportance
+	case Bad:
+		return widget.DangerImportance
+	}
+	return widget.MediumImportance
+}
 
 // soft is the background that goes with text of this tone.
 func (t Tone) soft() Tone {
 	switch t {
-	case Good, Warn, Bad, AccentInk:
+	case Good, Warn, Bad, Accent:
 		return t + 1
 	}
 	return Sunken
@@ -119,13 +126,25 @@ func toneFor(name fyne.ThemeColorName) (Tone, bool) {
 		return Page, true
 	case theme.ColorNameForeground:
 		return Ink, true
-	case theme.ColorNamePrimary:
+	case theme.ColorNamePrimary, theme.ColorNameHyperlink:
 		return Accent, true
+	case theme.ColorNameForegroundOnPrimary, theme.ColorNameForegroundOnError:
+		return OnAccent, true
+	case theme.ColorNameSuccess:
+		return Good, true
+	case theme.ColorNameWarning:
+		return Warn, true
+	case theme.ColorNameError:
+		return Bad, true
+	case theme.ColorNameDisabled: // Labels of low importance have this colour too.
+		return Muted, true
+	case theme.ColorNameDisabledButton:
+		return Sunken, true
 	case theme.ColorNameInputBackground, theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground:
 		return Surface, true
 	case theme.ColorNameInputBorder, theme.ColorNameScrollBar:
 		return Outline, true
-	case theme.ColorNamePlaceHolder, theme.ColorNameDisabled:
+	case theme.ColorNamePlaceHolder:
 		return Faint, true
 	case theme.ColorNameSeparator:
 		return Line, true
@@ -135,10 +154,10 @@ func toneFor(name fyne.ThemeColorName) (Tone, bool) {
 		return AccentSoft, true
 	case theme.ColorNameSelection:
 		return AccentPale, true
-	case theme.ColorNameScrollBarBackground:
+	case theme.ColorNameScrollBarBackground, theme.ColorNameButton:
 		return Clear, true
 	case theme.ColorNameShadow:
-		return Shadow, true
+		return Scrim, true
 	}
 	return 0, false
 }
@@ -147,10 +166,22 @@ func toneFor(name fyne.ThemeColorName) (Tone, bool) {
 func (Theme) Size(name fyne.ThemeSizeName) float32 {
 	switch name {
 	case theme.SizeNameText:
-		return bodySize
+		return 13
+	case theme.SizeNameCaptionText:
+		return 12
+	case theme.SizeNameSubHeadingText:
+		return 16
+	case theme.SizeNameHeadingText:
+		return 21
+	case theme.SizeNamePadding:
+		return 6
+	case theme.SizeNamePopupRadius:
+		return cardRadius
+	case theme.SizeNameModalBlurRadius: // A blur is slow where there is no graphics card.
+		return 0
 	case theme.SizeNameInlineIcon:
 		return iconSize
-	case theme.SizeNameInputRadius, theme.SizeNameSelectionRadius:
+	case theme.SizeNameInputRadius, theme.SizeNameSelectionRadius, theme.SizeNameButtonRadius, theme.SizeNameMenuRadius:
 		return controlRadius
 	case theme.SizeNameScrollBar:
 		return 10
@@ -167,8 +198,6 @@ func (Theme) Font(style fyne.TextStyle) fyne.Resource { return theme.DefaultThem
 func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }
 
 const (
-	bodySize      = 13
-	smallSize     = 12
 	iconSize      = 16
 	controlHeight = 34
 	controlRadius = 7

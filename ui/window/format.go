@@ -3,43 +3,21 @@ package window
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"os"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
-
+	"patchbay/app/remedy"
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
-	"patchbay/proxy/record"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
+	"patchbay/ui/words"
 )
 
 // absent stands in a table for a figure that is not known.
 const absent = "–"
-
-// Messages are shared with the command line, and may offer its way beside the window's.
-var terminalWay = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("( in (the|Patchbay's) window)?,? or (with|run) (`patchbay [^`]*`|--[a-z-]+)")
-})
-
-// sentence readies a message for the window. It gets a capital, unless its first word is a name such as a path or a field.
-func sentence(text string) string {
-	text = terminalWay().ReplaceAllString(text, "")
-	for strings.Count(text, "`") >= 2 { // commands are marked for a terminal
-		text = strings.Replace(strings.Replace(text, "`", "“", 1), "`", "”", 1)
-	}
-	word, _, _ := strings.Cut(text, " ")
-	if text == "" || strings.ContainsAny(word, "/_.:-") {
-		return text
-	}
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + text[size:]
-}
 
 // problemOf splits an error into the field that it is about, if any, and what to say there.
 func problemOf(err error) (field, text string) {
@@ -47,19 +25,26 @@ func problemOf(err error) (field, text string) {
 		return "", ""
 	}
 	if invalid, ok := errors.AsType[*settings.FieldError](err); ok {
-		if text = sentence(invalid.Err.Error()); len(invalid.Within) > 0 {
-			text = strings.Join(invalid.Within, " ") + ": " + invalid.Err.Error()
+		text = words.WithAdvice(invalid.Err.Error(), remedy.Of(err))
+		if len(invalid.Within) > 0 {
+			text = strings.Join(invalid.Within, " ") + ": " + i18n.Message(invalid.Err.Error())
 		}
 		return invalid.Field, text
 	}
-	return "", sentence(err.Error())
+	return "", words.Error(err)
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+func modelsText(n int) string { return i18n.Count(n, "%s model", "%s models") }
+
+// The layouts of dates are translated like any other words.
+func dayText(t time.Time) string    { return t.Local().Format(i18n.T("Jan 2")) }
+func momentText(t time.Time) string { return t.Local().Format(i18n.T("Jan 2, 15:04:05")) }
+
+func shortPath(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+string(os.PathSeparator)) {
+		return "~" + path[len(home):]
 	}
-	return humanize.Comma(int64(n)) + " " + noun
+	return path
 }
 
 // joined puts dots between the parts that are not empty.
@@ -78,9 +63,9 @@ func durationText(d time.Duration) string {
 	case d <= 0:
 		return absent
 	case d < time.Second:
-		return fmt.Sprintf("%d ms", max(1, d.Milliseconds()))
+		return i18n.T("%d ms", max(1, d.Milliseconds()))
 	case d < time.Minute:
-		return fmt.Sprintf("%.1f s", d.Seconds())
+		return i18n.T("%.1f s", d.Seconds())
 	}
 	return d.Round(time.Second).String()
 }
@@ -110,8 +95,8 @@ func windowTone(m *catalog.Model, usual kit.Tone) kit.Tone {
 	return usual
 }
 
-// whereabouts goes under a model's name, and so does not repeat it.
-func whereabouts(m *catalog.Model) string {
+// modelDetail goes under a model's name, and so does not repeat it.
+func modelDetail(m *catalog.Model) string {
 	if m.DisplayName == m.ID {
 		return m.Gateway
 	}
@@ -130,24 +115,6 @@ func priceText(p catalog.Prices) string {
 		return "$" + strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
 	return dollars(*p.Input) + " / " + dollars(*p.Output)
-}
-
-func faultText(fault record.Fault) string {
-	switch fault {
-	case record.BadKey:
-		return "Key problem"
-	case record.Quota:
-		return "Out of quota"
-	case record.RateLimit:
-		return "Rate limited"
-	case record.Outage:
-		return "Unreachable"
-	case record.Overflow:
-		return "Too long"
-	case record.Refused:
-		return "Refused"
-	}
-	return "Failed"
 }
 
 // options shows each value as it is written, since the CLI and the docs use those words.

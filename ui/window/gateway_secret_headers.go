@@ -6,21 +6,22 @@ import (
 	"strings"
 
 	"patchbay/proxy/profile"
+	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 )
 
 // secretHeaders is a control for headers whose values go to the keychain. It shows their names only.
 type secretHeaders struct {
-	*window
-	names  []string
-	values map[string]string // of those given since the page opened
-	list   *kit.Slot
-	field  *kit.Field
+	dialogs *dialogs
+	names   []string
+	values  map[string]string // of those given since the page opened
+	list    *kit.Slot
+	field   *kit.Field
 }
 
-func (w *window) newSecretHeaders(names []string) *secretHeaders {
-	h := &secretHeaders{window: w, names: slices.Clone(names), values: map[string]string{}, list: kit.NewSlot()}
-	h.field = kit.NewField("Secret headers", "Their values are kept in the keychain, like a key.", h.list, kit.Link("Add a secret header", h.add).With(kit.Plus))
+func newSecretHeaders(names []string, dialogs *dialogs) *secretHeaders {
+	h := &secretHeaders{dialogs: dialogs, names: slices.Clone(names), values: map[string]string{}, list: kit.NewSlot()}
+	h.field = kit.NewField(i18n.T("Secret headers"), i18n.T("Their values are kept in the keychain, like a key."), h.list, kit.NewLink(i18n.T("Add a secret header"), h.add))
 	return h
 }
 
@@ -45,7 +46,7 @@ func (h *secretHeaders) draw() {
 		}
 		rows := kit.Column(0)
 		for _, name := range h.names {
-			rows.Objects = append(rows.Objects, kit.Row(8, kit.NewIcon(kit.Lock, kit.Muted), kit.Grow(kit.Code(name)), kit.Link("Remove", func() {
+			rows.Objects = append(rows.Objects, kit.Row(8, kit.NewIcon(kit.Lock, kit.Muted), kit.Grow(kit.Code(name)), kit.NewLink(i18n.T("Remove"), func() {
 				h.names = slices.DeleteFunc(h.names, func(other string) bool { return other == name })
 				delete(h.values, name)
 				h.draw()
@@ -56,15 +57,16 @@ func (h *secretHeaders) draw() {
 }
 
 func (h *secretHeaders) add() {
-	name, value := kit.NewEntry("Header", "X-Api-Key"), kit.NewSecret("Value", "")
-	valueField := kit.NewField("Value", "", value)
-	h.ask(narrowDialog, "Add a secret header", kit.Column(14, kit.NewField("Header", "", name), valueField), name, "Add", func(d *kit.Dialog) {
+	name, value := kit.NewEntry(i18n.T("Header"), "X-Api-Key"), kit.NewSecret(i18n.T("Value"), "")
+	valueField := kit.NewField(i18n.T("Value"), "", value)
+	h.dialogs.ask(narrowDialog, i18n.T("Add a secret header"), kit.Column(14, kit.NewField(i18n.T("Header"), "", name), valueField), name, i18n.T("Add"), func(d *kit.Dialog) {
 		header := http.CanonicalHeaderKey(strings.TrimSpace(name.Text))
 		if header == "" || value.Text == "" {
-			valueField.SetProblem("Give both the header's name and its value.")
+			valueField.SetProblem(i18n.T("Give both the header's name and its value."))
 			return
 		}
-		if h.values[header] = value.Text; !slices.Contains(h.names, header) {
+		h.values[header] = value.Text
+		if !slices.Contains(h.names, header) {
 			h.names = append(h.names, header)
 		}
 		h.draw()
