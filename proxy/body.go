@@ -17,7 +17,7 @@ import (
 // maxRequest is the largest request in bytes, after decompression.
 const maxRequest = 128 << 20
 
-func (x *exchange) readBody(w http.ResponseWriter, r *http.Request) ([]byte, *conv.Error) {
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, *conv.Error) {
 	tooLarge := &conv.Error{Fault: record.BadRequest, Status: http.StatusRequestEntityTooLarge, Message: "The request is larger than Patchbay's limit of 128 MiB."}
 	if r.ContentLength > maxRequest {
 		return nil, tooLarge

@@ -78,7 +78,7 @@ func (c *checker) ask(ctx context.Context, request conv.Request) ([]conv.Item, *
 	request.Model = c.slug
 	x := c.server.newExchange(c.config, record.Check)
 	answer, failure := x.ask(ctx, &request)
-	c.last = x.record
+	c.last = x.journal.Record
 	return answer, failure
 }
 
@@ -109,7 +109,7 @@ func (c *checker) key(ctx context.Context) Verdict {
 	_, c.greeting = c.ask(ctx, conv.Request{Items: userAsks("Reply with the one word: ready")})
 	c.first = c.last
 	// Any other answer, even a refusal, comes after the key has been taken.
-	if failure := c.greeting; failure != nil && c.last.FirstToken == 0 && !isRefusal(failure) {
+	if failure := c.greeting; failure != nil && c.last.FirstToken == 0 && !failure.IsRefusal() {
 		c.unreachable = true
 		return c.failed(failure, "Check the URL and the model's name.")
 	}

@@ -13,10 +13,12 @@ import (
 const (
 	defaultStallLimit = 10 * time.Minute
 	defaultHeartbeat  = 10 * time.Second
+	// DefaultWaitLimit is how long a request of Codex waits for a fault to pass.
+	DefaultWaitLimit = 5 * time.Minute
 )
 
 // Config is everything that the server acts on. It is not changed once set: a
-// request loads it once, so new settings never disturb a running stream.
+// request looks for a newer one only between attempts, so new settings never disturb a stream.
 type Config struct {
 	Token    string
 	Gateways map[string]*gateway.Gateway // by name
@@ -33,6 +35,16 @@ type Config struct {
 	// the default, and a negative value that it does not wait.
 	WaitLimit    time.Duration
 	CaptureUntil time.Time
+}
+
+// editedSince names the gateways of an older config that are gone, or are now reached differently.
+func (c *Config) editedSince(older *Config) (names []string) {
+	for name, before := range older.Gateways {
+		if now := c.Gateways[name]; now == nil || now.URL != before.URL || now.Revision != before.Revision {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (c *Config) stallLimit() time.Duration { return cmp.Or(c.StallLimit, defaultStallLimit) }

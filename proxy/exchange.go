@@ -9,112 +9,115 @@ import (
 	"time"
 
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/failover"
+	"patchbay/proxy/internal/journal"
 	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
+	"patchbay/proxy/internal/route"
 	"patchbay/proxy/record"
 )
 
-// exchange is one request on its way. Its path is run, then route, failOver,
-// serve, converse, adapt and attempt.
+// exchange is one request, from when it is read until it has had its one ending.
 type exchange struct {
-	server *Server
-	config *Config
-	header http.Header // the client's
-	// compactEndpoint is set for /responses/compact.
-	compactEndpoint bool
+	server  *Server
+	config  *Config
+	journal *journal.Journal
 
+	header  http.Header // the client's
+	caller  route.Caller
 	request *conv.Request
 	out     *responses.Writer
-	record  record.Record
 }
 
+func (s *Server) newExchange(config *Config, role record.Kind) *exchange {
+	started := record.Record{ID: s.lastID.Add(1), Start: time.Now(), Kind: role, State: record.Running}
+	return &exchange{server: s, config: config, caller: route.Caller{Role: role}, journal: &journal.Journal{Record: started, Observe: s.Observe}}
+}
+
+// respond serves a client's request.
 func (s *Server) respond(w http.ResponseWriter, r *http.Request, config *Config, compactEndpoint bool) {
 	w.Header().Set("X-Models-Etag", config.Catalog.ETag())
 	// Without this Codex counts old reasoning toward the window and compacts early.
 	w.Header().Set("X-Reasoning-Included", "true")
 	x := s.newExchange(config, record.Turn)
-	x.header, x.compactEndpoint = r.Header, compactEndpoint
-	if failure := x.read(w, r); failure != nil {
-		x.conclude(r.Context(), conv.Outcome{}, failure, func() { responses.WriteError(w, failure) })
+	request, failure := x.read(w, r)
+	if failure != nil {
+		x.journal.End(r.Context(), conv.Outcome{}, failure)
+		responses.WriteError(w, failure)
+		x.journal.Log(s.logger())
 		return
 	}
-	x.record.Kind, x.out = x.kind(), responses.NewWriter(w, x.request)
-	if x.request.Stream {
-		defer x.beat()()
+	if compactEndpoint {
+		request.Compact, request.CompactEndpoint, request.Stream = true, true, false
 	}
-	_ = x.run(r.Context(), x.route) // the client has been told
+	x.header, x.caller = r.Header, route.Identify(r.Header, request)
+	x.request, x.out = request, responses.NewWriter(w, request)
+	if request.Stream {
+		stop := x.out.KeepAlive(cmp.Or(config.Heartbeat, defaultHeartbeat))
+		defer stop()
+	}
+	_ = x.run(r.Context()) // The client has been told.
 }
 
-func (s *Server) newExchange(config *Config, kind record.Kind) *exchange {
-	return &exchange{server: s, config: config, record: record.Record{ID: s.lastID.Add(1), Start: time.Now(), Kind: kind, State: record.Running}}
-}
-
-func (x *exchange) read(w http.ResponseWriter, r *http.Request) *conv.Error {
-	body, failure := x.readBody(w, r)
+func (x *exchange) read(w http.ResponseWriter, r *http.Request) (*conv.Request, *conv.Error) {
+	body, failure := readBody(w, r)
 	if failure != nil {
-		return failure
+		return nil, failure
 	}
-	if x.request, failure = responses.Read(body); failure != nil {
-		return failure
+	request, failure := responses.Read(body)
+	if capture := x.capturer(r.Context()); capture != nil && failure == nil {
+		capture("request", body)
 	}
-	if x.compactEndpoint {
-		x.request.Compact, x.request.Stream = true, false
-	}
-	x.capture(r.Context(), "request", body)
-	return nil
+	return request, failure
 }
 
-// ask makes a request on Patchbay's own behalf, of one model, and returns the items of the answer.
+// ask makes a request on Patchbay's own behalf, and returns the items of the answer.
 func (x *exchange) ask(ctx context.Context, request *conv.Request) ([]conv.Item, *conv.Error) {
 	asCodexAsks := rawjson.Value(`{"stream":true,"store":false,"include":["reasoning.encrypted_content"]}`)
 	request.Fields = append(request.Fields, asCodexAsks.Object()...)
 	x.request, x.out = request, responses.NewWriter(nil, request)
-	failure := x.run(ctx, func(ctx context.Context) (conv.Outcome, *conv.Error) {
-		model, _, err := x.config.Catalog.Resolve(request.Model)
-		if err != nil {
-			return conv.Outcome{}, unroutable(err)
-		}
-		return x.serve(ctx, model)
-	})
-	return responses.ReadItems(x.out.Output()), failure
+	failure := x.run(ctx)
+	return x.out.ItemsSince(responses.Mark{}), failure
 }
 
-// run gives the request exactly one ending, whatever answer does.
-func (x *exchange) run(ctx context.Context, answer func(context.Context) (conv.Outcome, *conv.Error)) (failure *conv.Error) {
-	x.record.Requested = clip(x.request.Model, longestNote)
+// run answers the request and gives it exactly one ending, even after a panic.
+func (x *exchange) run(ctx context.Context) (failure *conv.Error) {
+	r := &x.journal.Record
+	r.Kind, r.Thread, r.Requested = x.caller.Role, x.caller.Thread, conv.Clip(x.request.Model, conv.LongestName)
 	var outcome conv.Outcome
 	defer func() {
 		if cause := recover(); cause != nil {
 			x.server.logger().Error("panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			failure = conv.Errorf(record.Refused, "Patchbay met an internal error in this request. Its log has the details.")
 		}
-		x.conclude(ctx, outcome, failure, func() {
-			if outcome.Usage = x.record.Usage; failure == nil {
-				x.out.Finish(outcome)
-			} else {
-				x.out.Fail(failure)
-			}
-		})
+		// The record comes first, so that whoever has the answer can also find it in the totals.
+		x.journal.End(ctx, outcome, failure)
+		if failure == nil {
+			x.out.Finish(outcome)
+		} else {
+			x.out.Fail(failure)
+		}
+		x.journal.Log(x.server.logger())
 	}()
-	outcome, failure = answer(ctx)
+	outcome, failure = x.answer(ctx)
 	return failure
 }
 
-// beat keeps the stream alive while a model thinks, until stop is called.
-func (x *exchange) beat() (stop func()) {
-	ticker, done := time.NewTicker(cmp.Or(x.config.Heartbeat, defaultHeartbeat)), make(chan struct{})
-	go func() {
-		for {
-			select {
-			case <-ticker.C:
-				x.out.Heartbeat()
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() {
-		ticker.Stop()
-		close(done)
+func (x *exchange) answer(ctx context.Context) (conv.Outcome, *conv.Error) {
+	switch {
+	case x.request.Compact:
+		return x.compactRemotely(ctx)
+	case x.caller.Role == record.Compaction:
+		return x.summariseForCodex(ctx)
 	}
+	outcome, failure := x.newLoop(x.request, x.out).run(ctx)
+	if failure != nil && failure.Fault == record.Overflow {
+		return x.haveCodexCompact(failure)
+	}
+	return outcome, failure
+}
+
+func (x *exchange) newLoop(request *conv.Request, out *responses.Writer) *loop {
+	queue := failover.NewQueue(&x.server.memory.health, x.caller, cmp.Or(x.config.WaitLimit, DefaultWaitLimit))
+	return &loop{exchange: x, request: request, out: out, queue: queue}
 }

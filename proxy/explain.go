@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/record"
 )
 
 // explain words a gateway's failure for the person at Codex: who, what, and the way out.
-func (d *dialogue) explain(failure *conv.Error) *conv.Error {
+func explain(t *upstream.Target, failure *conv.Error) *conv.Error {
 	if failure.Fault == record.BadRequest {
 		return failure
 	}
-	name, what, advice := d.target.gateway.Name, "failed", ""
+	name, what, advice := t.Gateway.Name, "failed", ""
 	switch failure.Fault {
 	case record.BadKey:
 		what, advice = "has a key problem", fmt.Sprintf(" Set the key in Patchbay's window, or with `patchbay gateway edit %s --key-stdin`.", name)
@@ -32,13 +33,6 @@ func (d *dialogue) explain(failure *conv.Error) *conv.Error {
 		advice += fmt.Sprintf(" Please try again in %.0fs.", math.Ceil(failure.RetryAfter.Seconds()))
 	}
 	explained := *failure
-	explained.Message = fmt.Sprintf("Gateway %q (%s) %s: %s.%s", name, d.record.Model, what, strings.TrimRight(describe(failure), ". "), advice)
+	explained.Message = fmt.Sprintf("Gateway %q (%s) %s: %s.%s", name, conv.Clip(t.Model.ID, conv.LongestName), what, strings.TrimRight(failure.WithStatus(), ". "), advice)
 	return &explained
-}
-
-func describe(failure *conv.Error) string {
-	if failure.Status == 0 {
-		return failure.Message
-	}
-	return fmt.Sprintf("%s (HTTP %d)", strings.TrimRight(failure.Message, ". "), failure.Status)
 }

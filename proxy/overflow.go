@@ -1,63 +1,64 @@
 package proxy
 
 import (
+	"slices"
+
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/threads"
 	"patchbay/proxy/record"
 )
 
 // smallestWindow is about what Codex's prompt and tools need before any work is done.
 const smallestWindow = 16000
 
-// compactAfterSwitch saves the turn of a thread that is too long for the model it
-// has moved to. A running turn keeps its old window and would stop at the error,
-// so Codex is told once that this window is full: it compacts and goes on.
-func (x *exchange) compactAfterSwitch(model *catalog.Model, failure *conv.Error) (conv.Outcome, *conv.Error) {
-	home := x.homeWith(model)
-	isTurn := x.record.Kind == record.Turn || x.record.Kind == record.SubAgent
-	if !home.moved || home.rescued || !isTurn || !x.isCodex() || x.out.Begun() {
-		return conv.Outcome{}, failure
+// haveCodexCompact saves a turn whose thread is too long for its model. Codex would
+// stop at the error, so it is told instead that its window is full: it compacts and goes on.
+func (x *exchange) haveCodexCompact(overflow *conv.Error) (conv.Outcome, *conv.Error) {
+	role, thread := x.caller.Role, x.server.memory.threads.Of(x.caller)
+	if !x.caller.IsCodex || x.caller.Thread == "" || role == record.Title || role == record.Guardian || len(x.request.Tools) == 0 && role != record.Turn {
+		return conv.Outcome{}, overflow
 	}
-	home.rescued = true
-	x.server.memory.threads.Add(x.thread(), home)
-	x.note(record.Repair, "had Codex compact the thread, which is too long for %s", model.Slug)
-	return conv.Outcome{Finish: conv.Stop, Occupied: int64(home.window), AskAgain: true}, nil
+	isTooSmall := overflow.Silent && overflow.Window > 0 && overflow.Window < smallestWindow
+	if isTooSmall || thread.ToldToCompact {
+		// No compaction can help. Codex hides the text of an overflow, and this one has the remedy.
+		overflow.Final = overflow.Silent
+		return conv.Outcome{}, overflow
+	}
+	x.server.memory.threads.Update(x.caller, func(thread *threads.Thread) { thread.ToldToCompact = true })
+	x.journal.Note(record.Repair, "had Codex compact the thread, which is too long for the model")
+	x.out.AbandonOpenItem()
+	// A running turn keeps the window that it began with, which may be that of any model.
+	full := thread.LargestWindow
+	for _, model := range x.config.Catalog.Models() {
+		full = max(full, model.ContextWindow, model.MaxContextWindow)
+	}
+	return conv.Outcome{Finish: conv.Stop, Occupied: int64(full), AskAgain: true}, nil
 }
 
-// occupied returns the thread's length where the sum over several rounds is enough
-// to make Codex compact a thread that is not full, and otherwise zero.
-func (d *dialogue) occupied(last *record.Usage) int64 {
-	window, _ := d.target.model.Window()
-	if sum := d.record.Usage; last == nil || !d.isCodex() || sum.Input+sum.Output < int64(window/2) {
-		return 0
+// learnWindow remembers a window that is smaller than the listed one, so that Codex compacts in time from now on.
+func (l *loop) learnWindow(failure *conv.Error) {
+	if failure.Fault != record.Overflow || failure.TooManyBytes {
+		return
 	}
-	return last.Input + last.Output
+	shown := failure.Window
+	believed, known := l.target.Window()
+	if shown == 0 && l.tokens() < believed && l.tokens() > believed/4 {
+		// The gateway named no limit, but the window is at most as long as this prompt.
+		shown = l.tokens() / 1000 * 1000
+	}
+	if shown >= smallestWindow && (shown < believed || !known) {
+		l.exchange.server.memory.lessons.LearnWindow(l.target, shown, failure)
+	}
 }
 
-// checkWindow reports the overflow that a server would hide by cutting the prompt.
-func checkWindow(t *target, p *conv.Prompt) *conv.Error {
-	if window, known := t.model.Window(); known && t.profile.TruncatesSilently && p.LeastTokens() > window {
-		return errCut(window)
+// overflowOfFallback finds a thread that has outgrown the fallback on which it runs while
+// the primary's quota is spent. No wait can help it, but a compaction can.
+func (l *loop) overflowOfFallback(failure *conv.Error) *conv.Error {
+	serving := l.exchange.server.memory.threads.Of(l.exchange.caller).Serving
+	i := slices.IndexFunc(l.plan.TooSmall, func(model *catalog.Model) bool { return model.Slug == serving })
+	if failure.Fault != record.Quota || i < 0 {
+		return failure
 	}
-	return nil
-}
-
-// checkUncut finds a cut that checkWindow could not foresee: the server counted a
-// round number of tokens, and fewer than the prompt has.
-func checkUncut(o *outgoing, usage *record.Usage) *conv.Error {
-	if !o.target.profile.TruncatesSilently || usage == nil {
-		return nil
-	}
-	if counted := int(usage.Input); counted >= 2048 && counted%1024 == 0 && counted < o.prompt.LeastTokens() {
-		return errCut(counted)
-	}
-	return nil
-}
-
-func errCut(window int) *conv.Error {
-	if window < smallestWindow {
-		// No compaction can help, and Codex hides the text of an overflow.
-		return conv.Errorf(record.Refused, "the server cuts prompts to %d tokens, too few for Codex; raise its context length (for Ollama, OLLAMA_CONTEXT_LENGTH=65536)", window)
-	}
-	return conv.Errorf(record.Overflow, "the server cuts prompts to %d tokens", window)
+	return &conv.Error{Fault: record.Overflow, Message: failure.Message, Window: l.plan.TooSmall[i].ContextWindow}
 }

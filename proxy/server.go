@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"patchbay/proxy/internal/vision"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/record"
 )
@@ -27,6 +28,8 @@ type Server struct {
 	Capture func(id uint64, part string, body []byte)
 	// FindModel is called when the active gateway has no model yet. It returns after SetConfig, or says why there is none.
 	FindModel func(context.Context) error
+	// Descriptions keeps what the vision model has said of images across restarts.
+	Descriptions vision.Store
 	// Status serves GET /patchbay/..., behind the same guard as the rest.
 	Status http.Handler
 	Log    *slog.Logger
@@ -39,9 +42,24 @@ type Server struct {
 
 // SetConfig makes config the one for every request that starts from now on.
 func (s *Server) SetConfig(config *Config) {
-	s.initOnce.Do(func() { s.memory = newMemory() })
-	s.memory.lessons.replace(config.Lessons)
-	s.config.Store(config)
+	s.initOnce.Do(func() { s.memory = newMemory(s) })
+	s.memory.lessons.Replace(config.Lessons)
+	if older := s.config.Swap(config); older != nil {
+		s.memory.health.SettingsChanged(config.editedSince(older))
+	}
+}
+
+func (s *Server) learn(lesson profile.Lesson) {
+	if s.Learn != nil {
+		s.Learn(lesson)
+	}
+}
+
+func (s *Server) logger() *slog.Logger {
+	if s.Log == nil {
+		return slog.New(slog.DiscardHandler)
+	}
+	return s.Log
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

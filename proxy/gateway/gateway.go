@@ -38,6 +38,10 @@ type Gateway struct {
 	Body       map[string]jsontext.Value // extra fields for every model request
 	Proxy      string                    // system (or empty), direct or a URL
 	Flags      profile.Flags
+	// Revision changes whenever the address, the key or another setting of the connection does.
+	Revision string
+	// HasAnswered is set if a gateway is known to have been at URL, so that silence means an outage.
+	HasAnswered bool
 	// Secrets is called for every request, so it should cache. Nil means none.
 	Secrets func(context.Context) (Secrets, error)
 }

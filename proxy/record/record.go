@@ -2,7 +2,10 @@
 // prompt, an answer or a key.
 package record
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Record is one request, running or finished.
 type Record struct {
@@ -68,6 +71,16 @@ type Usage struct {
 	Estimated bool `json:"estimated,omitzero"`
 	// Billed is what the gateway says it charged, in US dollars. It is zero if the gateway did not say.
 	Billed float64 `json:"billed,omitzero"`
+}
+
+// Sum returns the total of two counts, of which either may be nil. It changes neither.
+func Sum(a, b *Usage) *Usage {
+	if a == nil || b == nil {
+		return cmp.Or(a, b)
+	}
+	total := *a
+	total.Add(*b)
+	return &total
 }
 
 // Add sums other into u. A sum is unknown only if each of its parts is.

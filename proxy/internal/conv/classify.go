@@ -1,78 +1,98 @@
 package conv
 
 import (
-	"net/http"
 	"slices"
-	"strings"
 
 	"patchbay/proxy/record"
 )
 
-// Mentions reports whether text holds any of the fragments.
-func Mentions(text string, fragments ...string) bool {
-	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(text, fragment) })
+// errorRule gives a kind to the errors that meet all of its conditions. An empty condition is always met.
+type errorRule struct {
+	name  string
+	fault record.Fault
+	// statuses are HTTP statuses, of which zero stands for an error inside a stream.
+	statuses []int
+	codes    []string
+	// The error's lower-case text, with its codes and types, must hold one of words and none of except.
+	words, except []string
+	// tooManyBytes marks a limit on the size of the body rather than on its tokens.
+	tooManyBytes bool
 }
 
-// classify goes by the body first, since gateways use statuses loosely.
-func classify(e *Error, text string) record.Fault {
-	rateLimited := Mentions(text, "rate_limit", "rate limit", "too many requests", "tokens per min", "per minute")
-	switch {
-	case isQuota(e, text):
-		return record.Quota
-	case e.Status == http.StatusUnauthorized:
-		return record.BadKey
-	case !rateLimited && (e.Code == "1261" || Mentions(text, overflowWords...)):
-		return record.Overflow
-	case rateLimited, e.Status == http.StatusTooManyRequests, e.Status == 529, e.Code == "1302", e.Code == "1002", Mentions(text, "overloaded_error"):
-		return record.RateLimit
-	case e.Status == http.StatusRequestEntityTooLarge:
-		return record.Overflow
-	case e.Code == "1004", Mentions(text, keyWords...):
-		return record.BadKey
-	case e.Status == http.StatusForbidden && !Mentions(text, "moderation", "flagged", "region", "country"):
-		return record.BadKey
-	case e.Status == http.StatusRequestTimeout, e.Status >= 500 && e.Status != http.StatusNotImplemented:
-		return record.Outage
-	case e.Status == 0 && Mentions(text, "server_error", "api_error", "internal_error"):
-		return record.Outage
-	case e.Status == 0 && e.Code != "2013" && !Mentions(text, "invalid", "not_found", "permission", "policy", "content_filter"):
-		return record.Outage
+var rateWords = []string{"rate_limit", "rate limit", "too many requests", "tokens per min", "per minute"}
+
+// errorRules is read from the top. Most rules go by the body, since gateways use statuses loosely.
+var errorRules = []errorRule{
+	// These limits pass by themselves, although they are worded or numbered like spent credit.
+	{name: "OpenRouter's budget for requests in flight", fault: record.RateLimit, words: []string{"in_flight_budget_exhausted"}},
+	{name: "Qwen's free quota", fault: record.Quota, words: []string{"free allocated quota exceeded"}},
+	{name: "Qwen's tokens a minute", fault: record.RateLimit, words: []string{"allocated quota exceeded", "error-code#token-limit"}},
+
+	{name: "payment required", fault: record.Quota, statuses: []int{402}},
+	{name: "Z.ai's balance and plans", fault: record.Quota, codes: []string{"1113", "1308", "1309", "1310", "1311"}},
+	{name: "MiniMax's balance and plans", fault: record.Quota, codes: []string{"1008", "2056"}},
+	{name: "spent credit", fault: record.Quota, words: []string{
+		"insufficient_quota", "exceeded_current_quota", "credit balance is too low", "(1008)", "(2056)", "insufficient balance",
+		"insufficient credit", "insufficient_balance", "insufficient funds", "billing_error", "available credits", "any credits",
+		"out of credits", "arrearage",
+	}},
+	{name: "a limit on spending", fault: record.Quota, words: []string{
+		"usage_limit_reached", "usage_not_included", "spending limit", "specified api usage limits", "specified workspace api usage limits",
+		"budget limit exceeded", "budget has been exceeded", "budget_exceeded", "key limit exceeded",
+	}},
+	{name: "forbidden for lack of credit", fault: record.Quota, statuses: []int{403}, words: []string{"credit", "account balance", "billing", "quota", "usage limit"}},
+	{name: "Gemini's daily quota", fault: record.Quota, words: []string{"perdayperproject"}},
+	// Gemini says this of its per-minute limits too, and then names a wait.
+	{name: "an exceeded quota", fault: record.Quota, words: []string{"exceeded your current quota"}, except: []string{"retry in", "try again in", "perminute"}},
+
+	{name: "unauthorised", fault: record.BadKey, statuses: []int{401}},
+
+	{name: "a body of too many bytes", fault: record.Overflow, tooManyBytes: true, except: rateWords, words: []string{
+		"request_too_large", "total message size", "payload size exceeds", "request entity too large", "request body too large",
+	}},
+	{name: "Z.ai's overflow", fault: record.Overflow, codes: []string{"1261"}, except: rateWords},
+	{name: "an overflow", fault: record.Overflow, except: rateWords, words: []string{
+		"context_length_exceeded", "exceed_context_size", "context_window_exceeded", "exceeds the context window",
+		"maximum context length", "prompt is too long", "prompt too long", "exceed context limit", "input token count",
+		"maximum prompt length", "reduce the length", "exceeded model token limit", "context window exceeds limit",
+		"range of input length", "longer than the model's context length", "available context size",
+		"greater than the context length", "input is too long", "maximum model length", "exceeds the context length",
+		"context length exceeded", "context window exceeded", "context size has been exceeded", "input token length too long",
+	}},
+
+	{name: "a rate limit in words", fault: record.RateLimit, words: rateWords},
+	{name: "an overloaded model", fault: record.RateLimit, words: []string{"overloaded_error"}},
+	{name: "a rate limit by status", fault: record.RateLimit, statuses: []int{429, 529}},
+	{name: "Z.ai's and MiniMax's rate limits", fault: record.RateLimit, codes: []string{"1302", "1002"}},
+	{name: "content too large", fault: record.Overflow, tooManyBytes: true, statuses: []int{413}},
+
+	{name: "MiniMax's bad key", fault: record.BadKey, codes: []string{"1004"}},
+	{name: "a bad key", fault: record.BadKey, words: []string{
+		"invalid_api_key", "authentication_error", "api_key_invalid", "api key not valid", "invalid api key", "incorrect api key", "invalid x-api-key",
+	}},
+	{name: "forbidden", fault: record.BadKey, statuses: []int{403}, except: []string{"moderation", "flagged", "region", "country"}},
+
+	{name: "a timeout", fault: record.Outage, statuses: []int{408}},
+	{name: "not implemented", fault: record.Refused, statuses: []int{501}},
+	{name: "a server's error in a stream", fault: record.Outage, statuses: []int{0}, words: []string{"server_error", "api_error", "internal_error"}},
+	{name: "MiniMax's bad parameter", fault: record.Refused, statuses: []int{0}, codes: []string{"2013"}},
+	{name: "a refusal in a stream", fault: record.Refused, statuses: []int{0}, words: []string{"invalid", "not_found", "permission", "policy", "content_filter"}},
+}
+
+func (r *errorRule) matches(e *Error, text string) bool {
+	return (r.statuses == nil || slices.Contains(r.statuses, e.Status)) && (r.codes == nil || slices.Contains(r.codes, e.Code)) &&
+		(r.words == nil || Mentions(text, r.words...)) && !Mentions(text, r.except...)
+}
+
+// classify returns the first rule that an error meets. With none, the status says whose fault it is.
+func classify(e *Error, text string) errorRule {
+	for _, rule := range errorRules {
+		if rule.matches(e, text) {
+			return rule
+		}
 	}
-	return record.Refused
-}
-
-func isQuota(e *Error, text string) bool {
-	switch {
-	case e.Status == http.StatusPaymentRequired, slices.Contains(quotaCodes, e.Code), Mentions(text, quotaWords...):
-		return true
-	case e.Status == http.StatusForbidden:
-		return Mentions(text, "credit", "account balance", "billing", "quota", "usage limit")
+	if e.Status == 0 || e.Status >= 500 {
+		return errorRule{fault: record.Outage}
 	}
-	// Gemini says this of its per-minute limits too.
-	return Mentions(text, "exceeded your current quota") && !Mentions(text, "retry in", "try again in")
-}
-
-var overflowWords = []string{
-	"context_length_exceeded", "exceed_context_size", "context_window_exceeded", "request_too_large",
-	"exceeds the context window", "maximum context length", "prompt is too long", "prompt too long",
-	"exceed context limit", "input token count", "maximum prompt length", "reduce the length",
-	"exceeded model token limit", "context window exceeds limit", "range of input length",
-	"longer than the model's context length", "available context size", "greater than the context length",
-	"input is too long", "maximum model length", "exceeds the context length", "context length exceeded",
-	"context window exceeded", "context size has been exceeded",
-}
-
-// quotaCodes are Z.ai's and MiniMax's.
-var quotaCodes = []string{"1113", "1308", "1008", "2056"}
-
-var quotaWords = []string{
-	"insufficient_quota", "exceeded_current_quota", "credit balance is too low", "(1008)", "(2056)",
-	"insufficient balance", "insufficient credit", "insufficient_balance", "insufficient funds", "billing_error",
-	"usage_limit_reached", "usage_not_included", "spending limit", "available credits", "any credits",
-	"out of credits", "arrearage",
-}
-
-var keyWords = []string{
-	"invalid_api_key", "authentication_error", "api_key_invalid", "api key not valid",
-	"invalid api key", "incorrect api key", "invalid x-api-key",
+	return errorRule{fault: record.Refused}
 }

@@ -25,6 +25,40 @@ type Error struct {
 	RetryAfter  time.Duration
 	// Garbled is set when the reply was not in the wire's format at all.
 	Garbled bool
+	// Unanswered is set when nothing showed that a gateway is at the address.
+	Unanswered bool
+	// BadAnswer is set when the gateway works, but this one answer of its model is of no use.
+	BadAnswer bool
+	// Final is set when Codex should show the message and not try again.
+	Final bool
+
+	// Window is the context window that an overflow named, or zero.
+	Window int
+	// TooManyBytes marks an overflow of the body's size, and Silent one that the server tried to hide.
+	TooManyBytes, Silent bool
+}
+
+// BadAnswer returns the failure of one answer that is worth asking for again.
+func BadAnswer(message string) *Error {
+	return &Error{Fault: record.Outage, Message: message, BadAnswer: true}
+}
+
+// WithStatus returns the message, followed by the HTTP status if there was one.
+func (e *Error) WithStatus() string {
+	if e.Status == 0 {
+		return e.Message
+	}
+	return fmt.Sprintf("%s (HTTP %d)", strings.TrimRight(e.Message, ". "), e.Status)
+}
+
+// IsRefusal reports whether a gateway took the key and objected to the request.
+func (e *Error) IsRefusal() bool {
+	return e.Fault == record.Refused && (e.Status == http.StatusBadRequest || e.Status == http.StatusUnprocessableEntity || e.Status == 0 && e.Code != "")
+}
+
+// LacksEndpoint reports whether the server does not seem to serve the path that was asked for.
+func (e *Error) LacksEndpoint() bool {
+	return e.Garbled || e.Status == http.StatusNotFound || e.Status == http.StatusMethodNotAllowed || e.Status == http.StatusNotImplemented
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -78,6 +112,7 @@ type errorBody struct {
 	Status   rawjson.Text  `json:"status"`
 	Param    rawjson.Text  `json:"param"`
 	Metadata rawjson.Value `json:"metadata"`
+	Details  rawjson.Value `json:"details"`
 	BaseResp struct {
 		Code    rawjson.Text `json:"status_code"`
 		Message rawjson.Text `json:"status_msg"`
@@ -86,6 +121,11 @@ type errorBody struct {
 
 // ParseError reads a gateway's error. Status is 0 for one inside a stream.
 func ParseError(status int, body []byte) *Error {
+	e, _ := parseError(status, body)
+	return e
+}
+
+func parseError(status int, body []byte) (*Error, errorRule) {
 	e := &Error{Status: status}
 	labels := e.read(body, 0)
 	e.Message = withoutEchoes(cmp.Or(e.Message, summarise(body), http.StatusText(status), "it gave no reason"))
@@ -95,8 +135,15 @@ func ParseError(status int, body []byte) *Error {
 	if code, _ := strconv.Atoi(e.Code); status == 0 && code >= 400 && code < 600 {
 		e.Status = code
 	}
-	e.Fault = classify(e, strings.ToLower(labels+" "+e.Message))
-	return e
+	text := strings.ToLower(labels + " " + e.Message)
+	rule := classify(e, text)
+	e.Fault, e.TooManyBytes = rule.fault, rule.tooManyBytes
+	if e.Passing() {
+		e.RetryAfter = waitIn(body, text)
+	} else if e.Fault == record.Overflow && !e.TooManyBytes {
+		e.Window = windowIn(text)
+	}
+	return e, rule
 }
 
 var validationFault = sync.OnceValue(func() *regexp.Regexp {
@@ -130,6 +177,13 @@ func (e *Error) read(data rawjson.Value, depth int) (labels string) {
 	e.Param = cmp.Or(body.Param.String(), e.Param)
 	e.Message = cmp.Or(body.Message.String(), body.Msg.String(), body.Detail.String(), body.BaseResp.Message.String(), e.Message)
 	labels = e.Code + " " + body.Type.String() + " " + body.Status.String() + " "
+	labels += body.Metadata.Object().Get("reason").Text().String() + " "
+	rawjson.Walk(body.Details, func(name string, leaf rawjson.Value) {
+		// Only the id of Gemini's quota tells a daily limit from one that passes in a minute.
+		if name == "quotaId" {
+			labels += leaf.Text().String() + " "
+		}
+	})
 	if body.Error.Kind() == '"' && e.Message == "" {
 		e.Message = body.Error.Text().String()
 	}

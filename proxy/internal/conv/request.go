@@ -21,6 +21,8 @@ type Request struct {
 	Continues bool
 	// Compact is set when the answer should be a summary of the history.
 	Compact bool
+	// CompactEndpoint is set when that was asked of /responses/compact.
+	CompactEndpoint bool
 	// Fields holds the top-level members as sent, but for model, instructions, input and tools.
 	Fields rawjson.Object
 }

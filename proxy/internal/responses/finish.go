@@ -117,9 +117,13 @@ func (w *Writer) Fail(failure *conv.Error) {
 		WriteError(w.client, failure)
 		return
 	}
+	code := faultShapes[failure.Fault].streamCode
+	if failure.Final {
+		code = faultShapes[record.Refused].streamCode
+	}
 	b := w.event("response.failed")
 	w.beginResponse(b, "response", "failed").Values("output", w.output).Raw("incomplete_details", nil)
-	b.Object("error").String("code", faultShapes[failure.Fault].streamCode).String("message", failure.Message).End()
+	b.Object("error").String("code", code).String("message", failure.Message).End()
 	send(b.End())
 	w.flush()
 }

@@ -14,8 +14,8 @@ import (
 const writeLimit = 2 * time.Minute
 
 // Writer turns events into a response. It owns ids, indexes, sequence numbers and
-// the single terminal event. A non-streaming answer is its final object. Only
-// Heartbeat may be called from another goroutine.
+// the single terminal event. A non-streaming answer is its final object. It is
+// used by one goroutine, beside that of KeepAlive.
 type Writer struct {
 	// Origin marks the reasoning state of the model that is answering.
 	Origin string
@@ -47,8 +47,7 @@ func NewWriter(client http.ResponseWriter, request *conv.Request) *Writer {
 
 // Mark is a point in an answer.
 type Mark struct {
-	// Items counts the finished items.
-	Items    int
+	items    int // finished ones
 	steps    int
 	answered bool
 }
@@ -62,12 +61,15 @@ func (w *Writer) Rewind(to Mark) bool {
 	if w.steps > to.steps && w.streams() {
 		return false
 	}
-	w.output, w.open, w.answered = w.output[:to.Items], openItem{}, to.answered
+	w.output, w.open, w.answered = w.output[:to.items], openItem{}, to.answered
 	return true
 }
 
-// Begun reports whether there has been any output.
-func (w *Writer) Begun() bool { return w.steps > 0 }
+// ItemsSince returns the items that were finished after a mark, as the client's next request would carry them.
+func (w *Writer) ItemsSince(mark Mark) []conv.Item { return ReadItems(w.output[mark.items:]) }
+
+// AbandonOpenItem leaves the item that is streaming unfinished, so that Codex does not store it.
+func (w *Writer) AbandonOpenItem() { w.open = openItem{} }
 
 // Answered reports whether there is output other than reasoning and searches.
 func (w *Writer) Answered() bool { return w.answered }
@@ -87,17 +89,6 @@ func (w *Writer) Flush() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.flush()
-}
-
-// Heartbeat sends a data event if the stream has been quiet; Codex does not count comments.
-func (w *Writer) Heartbeat() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.quiet && !w.closed && w.streams() {
-		w.progress("response.in_progress")
-		w.flush()
-	}
-	w.quiet = true
 }
 
 func (w *Writer) flush() {

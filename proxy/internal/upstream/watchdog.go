@@ -1,4 +1,4 @@
-package proxy
+package upstream
 
 import (
 	"context"
@@ -29,13 +29,13 @@ func newWatchdog(limit time.Duration, cancel context.CancelCauseFunc) *watchdog 
 	return w
 }
 
-func (w *watchdog) feed() { w.timer.Reset(w.limit) }
-func (w *watchdog) stop() { w.timer.Stop() }
+func (w *watchdog) restart() { w.timer.Reset(w.limit) }
+func (w *watchdog) stop()    { w.timer.Stop() }
 
-// hurry shortens the wait, once all that matters has come.
-func (w *watchdog) hurry() {
+// shorten cuts the limit to lastWait, once all that matters has come.
+func (w *watchdog) shorten() {
 	if w.limit > lastWait {
 		w.limit = lastWait
-		w.feed()
+		w.restart()
 	}
 }

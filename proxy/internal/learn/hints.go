@@ -1,20 +1,18 @@
-package proxy
+package learn
 
 import (
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
 	"patchbay/proxy/internal/conv"
-	"patchbay/proxy/record"
 )
 
 // hint is a change of profile that a refusal suggests.
 type hint struct{ flag, value string }
 
-// rung suggests a hint when a refusal has one of the subjects and one of the complaints.
-type rung struct {
+// rule suggests a hint when a refusal has one of the subjects and one of the complaints.
+type rule struct {
 	subjects, complaints []string
 	hint                 hint
 }
@@ -28,9 +26,9 @@ var unsupported = []string{
 
 var missing = []string{"missing", "must be passed", "required", "must be provided", "must include", "must contain"}
 
-// ladder is tried from the top. A rung counts only if it changes the request, so
+// rules are tried from the top. A rule counts only if it changes the request, so
 // none needs to know what was sent. None drops a client's tool, the history or a format.
-var ladder = []rung{
+var rules = []rule{
 	{[]string{"max_tokens"}, []string{"use 'max_completion_tokens'", "use max_completion_tokens"}, hint{"token_cap", "max_completion_tokens"}},
 	{[]string{"max_completion_tokens"}, unsupported, hint{"token_cap", "max_tokens"}},
 	{[]string{"max_tokens"}, unsupported, hint{"token_cap", "max_completion_tokens"}},
@@ -71,19 +69,13 @@ var schemaKeywords = []string{
 	"uniqueItems", "propertyNames", "patternProperties", "minProperties", "maxProperties", "unevaluatedProperties", "deprecated", "nullable",
 }
 
-// isRefusal reports whether a gateway took the key and objected to the request.
-func isRefusal(failure *conv.Error) bool {
-	return failure.Fault == record.Refused &&
-		(failure.Status == http.StatusBadRequest || failure.Status == http.StatusUnprocessableEntity || failure.Status == 0 && failure.Code != "")
-}
-
 func complaint(failure *conv.Error) string {
 	return strings.ToLower(failure.Param + " " + failure.Message)
 }
 
 func refusesFormat(failure *conv.Error) bool {
 	text := complaint(failure)
-	return isRefusal(failure) &&
+	return failure.IsRefusal() &&
 		conv.Mentions(text, "response_format", "response format", "json_schema", "json schema", "json_object", "json mode", "structured output", "text.format", "output_config.format", "output_config:", "output format") &&
 		conv.Mentions(text, slices.Concat(unsupported, []string{"must be one of", "must be '", "input should be", "supported values"})...) &&
 		!conv.Mentions(text, "invalid schema", "for tool", "for function", "tools.", "tools[", "function.parameters")
@@ -93,15 +85,15 @@ func refusesFormat(failure *conv.Error) bool {
 func hintsFrom(failure *conv.Error) (hints []hint) {
 	text := complaint(failure)
 	// OpenRouter says 404 when no provider takes images.
-	if !isRefusal(failure) && !strings.Contains(text, "support image input") {
+	if !failure.IsRefusal() && !strings.Contains(text, "support image input") {
 		return nil
 	}
 	if refusesFormat(failure) {
 		hints = append(hints, hint{"structured_output", "json_object"})
 	}
-	for _, rung := range ladder {
-		if conv.Mentions(text, rung.subjects...) && (rung.complaints == nil || conv.Mentions(text, rung.complaints...)) {
-			hints = append(hints, rung.hint)
+	for _, rule := range rules {
+		if conv.Mentions(text, rule.subjects...) && (rule.complaints == nil || conv.Mentions(text, rule.complaints...)) {
+			hints = append(hints, rule.hint)
 		}
 	}
 	words := wordsOf(text)
@@ -133,7 +125,7 @@ func refusesImages(text string) bool {
 // faultsAnImage finds a complaint about one image, which would end its thread for good.
 func faultsAnImage(failure *conv.Error) bool {
 	text := complaint(failure)
-	return isRefusal(failure) && strings.Contains(text, "image") && conv.Mentions(text, imageFaults...) && !refusesImages(text)
+	return failure.IsRefusal() && strings.Contains(text, "image") && conv.Mentions(text, imageFaults...) && !refusesImages(text)
 }
 
 // namedHints finds the fields, keywords and hosted tools that a refusal names.
@@ -174,7 +166,7 @@ func limitHints(text string, words []string) []hint {
 		// Other numbers are codes, versions and places, or what was sent, which is more.
 		led := slices.Contains(beforeLimit, words[i-1]) || words[i-1] == "1" && least > 1 // a range
 		if n, err := strconv.Atoi(words[i]); err == nil && led && n >= least && n < 1_000_000 {
-			limit = lowest(limit, n)
+			limit = conv.LowerLimit(limit, n)
 		}
 	}
 	if limit == 0 {

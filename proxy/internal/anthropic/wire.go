@@ -1,0 +1,15 @@
+package anthropic
+
+import "patchbay/proxy/internal/conv"
+
+// Wire describes Anthropic Messages.
+func Wire() conv.Wire {
+	return conv.Wire{
+		Path:                   func(*conv.Prompt) string { return "/messages" },
+		Encode:                 Encode,
+		Header:                 Header,
+		NewDecoder:             NewDecoder,
+		NeedsUsedToolsDeclared: true,
+		NeedsSafeCallIDs:       true,
+	}
+}

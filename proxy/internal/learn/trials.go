@@ -1,0 +1,115 @@
+package learn
+
+import (
+	"slices"
+
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/upstream"
+	"patchbay/proxy/profile"
+	"patchbay/proxy/record"
+)
+
+// mostTrials bounds the lessons that one request may try on one model.
+const mostTrials = 6
+
+var noStructuredOutput = hint{"structured_output", "none"}
+
+// Trials follows the lessons that are tried while one request is put to one model.
+type Trials struct {
+	Book *Book
+	// Encode writes the request for a target, or returns nil if it cannot. It asks no model.
+	Encode func(*upstream.Target) *upstream.Message
+	// RejectSignatures stops the request's signatures from being sent again, and
+	// reports whether the thread had lost some that way before.
+	RejectSignatures func(*upstream.Target) (again bool)
+
+	tried []trial
+}
+
+// trial is a hint that is being tried, with the refusal that suggested it.
+type trial struct {
+	hint   hint
+	lesson profile.Lesson
+	cause  *conv.Error
+	// doubtful is set if the next refusal still suggested the hint.
+	doubtful bool
+}
+
+// Review keeps the lessons that an attempt has proved. It returns the failure to report, if there is one.
+func (t *Trials) Review(sent *upstream.Message, failure *conv.Error) *conv.Error {
+	for _, trial := range t.tried {
+		if t.isProved(trial, sent.Target, failure) {
+			t.Book.add(trial.lesson)
+		}
+	}
+	if failure == nil {
+		t.tried = nil
+		return nil
+	}
+	if refusesFormat(failure) && triedEveryFormat(sent) {
+		t.Book.add(newLesson(sent.Target, noStructuredOutput, failure))
+		return upstream.NoStructuredOutput()
+	}
+	for _, trial := range t.tried {
+		// A Responses server's own complaint says more than its lack of a Chat endpoint.
+		if trial.hint.flag == profile.WireFlag && failure.LacksEndpoint() && !trial.cause.LacksEndpoint() {
+			return trial.cause
+		}
+	}
+	return failure
+}
+
+func (t *Trials) isProved(trial trial, target *upstream.Target, failure *conv.Error) bool {
+	helped := failure == nil && !trial.doubtful
+	switch {
+	case trial.hint.flag == profile.WireFlag && trial.cause.LacksEndpoint():
+		// A complaint about the request shows that Chat is there.
+		return failure == nil || failure.IsRefusal() || failure.Fault == record.Overflow
+	case trial.hint.flag == profile.WireFlag, trial.hint == noImages:
+		// One bad image says nothing about the model or the server.
+		return helped && !faultsAnImage(trial.cause)
+	case trial.hint.flag == "drop_signatures":
+		// Nor is one stale signature a reason to give up on a model's later ones.
+		return helped && t.RejectSignatures(target)
+	}
+	return helped
+}
+
+// triedEveryFormat reports whether a schema has become json_object, with nothing weaker left to try.
+func triedEveryFormat(sent *upstream.Message) bool {
+	weakened := sent.Prompt.Request.Format.Type == "json_schema" && sent.Prompt.Format.Type == "json_object"
+	return weakened && sent.Target.Wire.HasJSONMode && !sent.Target.WireIsGuess
+}
+
+// Next returns the first lesson that a refusal suggests and that would change the request.
+func (t *Trials) Next(sent *upstream.Message, cause *conv.Error) (lesson profile.Lesson, found bool) {
+	if len(t.tried) == mostTrials {
+		return profile.Lesson{}, false
+	}
+	hints := hintsFrom(cause)
+	if last := len(t.tried) - 1; last >= 0 {
+		t.tried[last].doubtful = slices.Contains(hints, t.tried[last].hint)
+	}
+	if sent.Target.WireIsGuess && (cause.LacksEndpoint() || cause.IsRefusal()) {
+		hints = append(hints, hint{profile.WireFlag, string(profile.Chat)})
+	}
+	if faultsAnImage(cause) {
+		hints = append(hints, noImages)
+	}
+	for _, hint := range hints {
+		lesson := newLesson(sent.Target, hint, cause)
+		if t.changesRequest(sent, lesson) {
+			t.tried = append(t.tried, trial{hint: hint, lesson: lesson, cause: cause})
+			return lesson, true
+		}
+	}
+	return profile.Lesson{}, false
+}
+
+func (t *Trials) changesRequest(sent *upstream.Message, lesson profile.Lesson) bool {
+	if slices.ContainsFunc(sent.Target.Lessons, func(known profile.Lesson) bool { return sameLesson(known, lesson) }) {
+		return false
+	}
+	next := t.Encode(sent.Target.With(lesson))
+	return next != nil && !next.SameBody(sent)
+}

@@ -1,0 +1,139 @@
+package upstream
+
+import (
+	"bytes"
+	"slices"
+
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/rawjson"
+	"patchbay/proxy/internal/toolmap"
+	"patchbay/proxy/record"
+)
+
+// Job is a request with all else that decides how it is written.
+type Job struct {
+	Request   *conv.Request
+	Role      record.Kind
+	FromCodex bool
+	// HasSearch is set if Patchbay runs web searches, and SearchSpent once the model has used up its rounds.
+	HasSearch, SearchSpent bool
+	// Replays reports whether a reasoning or compaction item may go to the target.
+	Replays func(conv.Item) bool
+	// MarkAs is the origin with which to mark a full gateway's encrypted content, or empty.
+	MarkAs string
+	Note   conv.Noter
+}
+
+// Message is a request that has been encoded for one target.
+type Message struct {
+	Target *Target
+	Prompt *conv.Prompt
+	Body   [][]byte // in pieces, most of which are slices of the client's request
+
+	tools *toolmap.Map
+	note  conv.Noter
+}
+
+// SameBody reports whether a gateway could not tell two messages apart.
+func (m *Message) SameBody(other *Message) bool {
+	return slices.EqualFunc(m.Body, other.Body, bytes.Equal)
+}
+
+// Encode mends the history, maps the tools and writes the body. The same job and target always give the same bytes.
+func Encode(t *Target, job Job) (*Message, *conv.Error) {
+	request := job.Request
+	if request.Continues && !t.Wire.KeepsConversations {
+		return nil, conv.Errorf(record.BadRequest, "Gateway %q keeps no conversations, so previous_response_id cannot be used. Send the whole history as input.", t.Gateway.Name)
+	}
+	p := &conv.Prompt{Request: request, Model: t.Model.ID, Profile: &t.Profile, Extra: t.Gateway.Body, WantedEffort: wantedEffort(t, job), MarkAs: job.MarkAs}
+	p.System, p.Turns = conv.Mend(request.Items, historyRules(t, job))
+	if len(request.Instructions) > 0 {
+		p.System = slices.Insert(p.System, 0, conv.Part{Text: request.Instructions})
+	}
+	tools, failure := mapTools(t, job, p)
+	if failure != nil {
+		return nil, failure
+	}
+	if failure := checkAbilities(t, p); failure != nil {
+		return nil, failure
+	}
+	if job.Role == record.Guardian && t.Wire.ReviewerNote != "" {
+		p.System = append(p.System, conv.Say(t.Wire.ReviewerNote))
+	}
+	setFormat(p, t.Wire)
+	setOutputLimit(p, t)
+	return &Message{Target: t, Prompt: p, Body: t.Wire.Encode(p), tools: tools, note: job.Note}, nil
+}
+
+// wantedEffort ignores the "none" that Codex saves, unasked, whenever a model without levels is picked.
+func wantedEffort(t *Target, job Job) string {
+	if job.Request.Effort != "none" || !job.FromCodex {
+		return job.Request.Effort
+	}
+	if !slices.Contains(t.Model.ReasoningLevels, "none") {
+		return ""
+	}
+	job.Note(record.Route, "reasoning is off, as Codex's model_reasoning_effort is none; choose a level in /model")
+	return "none"
+}
+
+func historyRules(t *Target, job Job) conv.HistoryRules {
+	rules := conv.HistoryRules{
+		Verbatim:   t.Profile.FullResponses,
+		Continues:  job.Request.Continues,
+		KeepAgents: t.Wire.HasAgentMessages && t.Profile.PreserveNativeAgentMessages,
+		CallIDs:    t.Profile.CallIDs,
+		Replays:    job.Replays,
+		Note:       job.Note,
+	}
+	if t.Wire.NeedsSafeCallIDs && rules.CallIDs == "short" {
+		rules.CallIDs = "safe"
+	}
+	return rules
+}
+
+// checkAbilities refuses what the target cannot do, before its answer can look like a success.
+func checkAbilities(t *Target, p *conv.Prompt) *conv.Error {
+	if t.Profile.FullResponses {
+		return nil
+	}
+	if slices.ContainsFunc(p.Request.Items, func(item conv.Item) bool { return item.Type == "multi_agent_call" }) {
+		return conv.Errorf(record.BadRequest, "This thread has a hosted multi_agent_call, which gateway %q cannot run. Continue it on OpenAI, or start a new thread.", t.Gateway.Name)
+	}
+	if p.Request.Format.Type != "" && t.Profile.StructuredOutput == "none" {
+		return NoStructuredOutput()
+	}
+	return checkWouldNotBeCut(t, p)
+}
+
+// NoStructuredOutput is the failure of a model that takes no request for JSON.
+func NoStructuredOutput() *conv.Error {
+	return conv.Errorf(record.Refused, "the model is incompatible with structured output: it takes neither json_schema nor json_object")
+}
+
+// setFormat asks for a schema in words where the gateway cannot enforce it.
+func setFormat(p *conv.Prompt, wire conv.Wire) {
+	p.Format = p.Request.Format
+	switch {
+	case p.Format.Type == "json_schema" && p.Profile.StructuredOutput != "json_schema":
+		instruction := rawjson.Quote("Give your final answer as exactly one JSON object, with no other text, that matches this JSON Schema:\n" + string(p.Format.Schema))
+		p.System, p.Format = append(p.System, conv.Part{Text: instruction}), conv.Format{Type: "json_object"}
+	case p.Format.Type == "json_object" && !wire.HasJSONMode:
+		p.System = append(p.System, conv.Say("Give your final answer as exactly one JSON object, with no other text."))
+	}
+}
+
+func setOutputLimit(p *conv.Prompt, t *Target) {
+	modelCap, setByUser := t.Model.OutputCap()
+	p.MaxOutput, p.OutputCap = p.Request.MaxOutput, conv.LowerLimit(modelCap, t.Profile.MaxOutput)
+	if setByUser {
+		p.MaxOutput = conv.LowerLimit(p.MaxOutput, modelCap)
+	}
+	if p.MaxOutput > 0 {
+		p.MaxOutput = conv.LowerLimit(p.MaxOutput, t.Profile.MaxOutput)
+	}
+	if window, known := t.Window(); known {
+		// The limit counts against the window, of which Codex fills up to nine tenths.
+		p.OutputCap = conv.LowerLimit(p.OutputCap, window/2)
+	}
+}

@@ -1,0 +1,53 @@
+package proxy
+
+import (
+	"fmt"
+	"time"
+
+	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/record"
+)
+
+// showWait tells the person at Codex, the tray and the window what the request is waiting for.
+func (l *loop) showWait(wait *record.Wait) {
+	x := l.exchange
+	if shown := x.journal.Record.Waiting; shown != nil && *shown == *wait {
+		return
+	}
+	x.journal.Record.Waiting = wait
+	x.journal.Note(record.Retry, "waited for %s, which %s", wait.Gateway, faultInBrief(wait.Fault))
+	x.journal.Publish()
+	pause := max(time.Until(wait.Until).Round(time.Second), time.Second)
+	x.notify(fmt.Sprintf("Waiting for %s, which %s; next try in %s", wait.Gateway, faultInBrief(wait.Fault), pause))
+}
+
+func faultInBrief(fault record.Fault) string {
+	if fault == record.RateLimit {
+		return "is rate limited"
+	}
+	return "is down"
+}
+
+// showTarget says which model is about to be asked.
+func (l *loop) showTarget() {
+	x, model := l.exchange, l.target.Model
+	r := &x.journal.Record
+	hasNotice := r.Waiting != nil || r.FallbackFor != ""
+	r.Gateway, r.Model, r.Wire = model.Gateway, conv.Clip(model.ID, conv.LongestName), string(l.target.WireName)
+	r.Waiting, r.FallbackFor = nil, ""
+	if primary := l.plan.Primary; model.Slug != primary.Slug {
+		r.FallbackFor = primary.Slug
+		x.journal.Note(record.Route, "tried the fallback %s", model.Slug)
+		x.notify(fmt.Sprintf("Using the fallback %s, as %s is unavailable", model.Slug, primary.Slug))
+	} else if hasNotice {
+		x.notify("Asking " + model.Slug)
+	}
+	x.journal.Publish()
+}
+
+// notify shows a line in Codex's status. Other clients would not understand it.
+func (x *exchange) notify(text string) {
+	if x.caller.IsCodex {
+		x.out.Notice(conv.Clip(text, conv.LongestName))
+	}
+}
