@@ -1,8 +1,6 @@
 package proxy
 
 import (
-	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -10,21 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"patchbay/proxy/internal/responses"
-	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
 )
-
-// numbered repeats a format that takes one number, with a separator between.
-func numbered(format string, count int, separator string) string {
-	all := make([]string, count)
-	for i := range all {
-		all[i] = strings.ReplaceAll(format, "%d", fmt.Sprint(i))
-	}
-	return strings.Join(all, separator)
-}
-
-func chatEvent(delta string) string { return `data: {"choices":[{"delta":` + delta + "}]}\n\n" }
 
 func TestCrowdedRequestsAreRefused(t *testing.T) {
 	server, _ := testServer(t, &proxytest.Gateway{})
@@ -35,50 +20,9 @@ func TestCrowdedRequestsAreRefused(t *testing.T) {
 		`"input":"hi","tools":[` + crowd(`{"name":"a"}`) + `]`: "250,000",
 		`"input":"hi",` + crowd(`"a":1`):                       "250,000",
 
-		`"input":"hi","tools":[{"type":"namespace","name":"n","description":"` + strings.Repeat("x", 1<<20) + `","tools":[` + numbered(`{"name":"t%d"}`, 65, ",") + `]}]`: "64 MiB",
+		`"input":"hi","tools":[{"type":"namespace","name":"n","description":"` + strings.Repeat("x", 1<<20) + `","tools":[` + strings.Repeat(`{"name":"t"},`, 64) + `{"name":"t"}]}]`: "64 MiB",
 	} {
 		want(t, call(server, "POST /v1/responses", strings.NewReader(`{"model":"patchbay",`+members+`}`)), 400, cause)
-	}
-}
-
-// endless repeats text for ever.
-type endless struct {
-	text string
-	at   int
-}
-
-func (e *endless) Read(buffer []byte) (int, error) {
-	n := copy(buffer, e.text[e.at:])
-	e.at = (e.at + n) % len(e.text)
-	return n, nil
-}
-
-func TestEndlessAnswersAreStopped(t *testing.T) {
-	megabyte := strings.Repeat("x", 1<<20)
-	for text, limit := range map[string]string{
-		chatEvent(`{"content":"` + megabyte + `"}`):                                 "32 MiB",
-		chatEvent(`{"reasoning_details":[{"data":"` + megabyte + `"}]}`):            "32 MiB",
-		chatEvent(`{"tool_calls":[{"function":{"name":"n__f","arguments":"{}"}}]}`): "10,000 items",
-		"data: " + megabyte: "64 MiB",
-	} {
-		got := benches()[0].play(&endless{text: text})
-		if ending := got[strings.LastIndex(got, `"error"`):]; !strings.Contains(ending, limit) {
-			t.Errorf("%.60s: %.500s", text, ending)
-		}
-	}
-}
-
-func TestWholeReplyHasTheSameLimit(t *testing.T) {
-	got := benches()[0].play(strings.NewReader(`{"choices":[{"message":{"content":"` + strings.Repeat("x", maxAnswer) + `"}}]}`))
-	if !strings.Contains(got, "32 MiB") {
-		t.Errorf("%.500s", got)
-	}
-}
-
-func TestCaptureOfAnEndlessReplyIsBounded(t *testing.T) {
-	var captured captureBuffer
-	if n, err := io.CopyN(&captured, &endless{text: strings.Repeat("x", 1<<10)}, 2*maxAnswer); n != 2*maxAnswer || err != nil || len(captured) != maxAnswer {
-		t.Errorf("kept %d of %d bytes, %v", len(captured), n, err)
 	}
 }
 
@@ -95,80 +39,4 @@ func TestRefusalWhoseBodyNeverEndsIsShown(t *testing.T) {
 	server, config := testServer(t, &proxytest.Gateway{})
 	config.Gateways["g"].URL, config.StallLimit = silent.URL, time.Hour
 	want(t, call(server, "POST /v1/responses", strings.NewReader(hello)), 400, "No such plan")
-}
-
-// cancelledBody ends as an HTTP/2 body does, without the cause.
-type cancelledBody struct{ context.Context }
-
-func (b cancelledBody) Read([]byte) (int, error) {
-	<-b.Done()
-	return 0, b.Err()
-}
-
-func TestFinishedAnswerOutlivesAStreamThatStaysOpen(t *testing.T) {
-	request, _ := responses.Read([]byte(hello))
-	d := benches()[0].dialogue(request, nil)
-	o, _ := d.prepare(t.Context(), d.target)
-	ctx, cancel := context.WithCancelCause(t.Context())
-	finished := strings.NewReader(`data: {"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}` + "\n\n")
-	if _, err := d.stream(o, io.MultiReader(finished, cancelledBody{ctx}), newWatchdog(time.Millisecond, cancel)); err != nil {
-		t.Error(err)
-	}
-}
-
-// Each case runs at two sizes; the time for one entry should be about the same at both.
-func BenchmarkWideRequest(b *testing.B) {
-	const tool = `"input":"hi","tools":[{"name":"f","parameters":`
-	for name, members := range map[string]func(n int) string{
-		"calls": func(n int) string {
-			return `"input":[` + numbered(`{"type":"function_call","call_id":"c%d","name":"f"}`, n, ",") + `]`
-		},
-		"images": func(n int) string { return `"input":[{"content":[` + numbered(`{"image_url":"u%d"}`, n, ",") + `]}]` },
-		"allowed tools": func(n int) string {
-			list := numbered(`{"name":"t%d"}`, n, ",")
-			return `"input":"hi","tools":[` + list + `],"tool_choice":{"type":"allowed_tools","tools":[` + list + `]}`
-		},
-		"union": func(n int) string {
-			return tool + `{"allOf":[` + numbered(`{"$ref":"#/$defs/d%d"}`, n, ",") + `],"$defs":{` +
-				numbered(`"d%d":{"properties":{"op":{"const":%d},"p%d":{}},"required":["p%d"]}`, n, ",") + `}}}]`
-		},
-	} {
-		atTwoSizes(b, name, members, func(members string) {
-			request, _ := responses.Read([]byte(`{"model":"m",` + members + `}`))
-			d := benches()[0].dialogue(request, nil)
-			d.target.profile.CallIDs, d.target.profile.NoImages = "alnum9", true
-			if _, failure := d.prepare(b.Context(), d.target); failure != nil {
-				b.Fatal(failure)
-			}
-		})
-	}
-}
-
-func BenchmarkWideAnswer(b *testing.B) {
-	for name, body := range map[string]func(n int) string{
-		"space": func(n int) string { return strings.Repeat(chatEvent(`{"content":"                "}`), n) },
-		"braces": func(n int) string {
-			piece := func(text string) string {
-				return chatEvent(`{"tool_calls":[{"index":0,"function":{"name":"n__f","arguments":"` + text + `"}}]}`)
-			}
-			return piece(`{\"a\":\"`) + strings.Repeat(piece("func main() { }"), n)
-		},
-		"lines": func(n int) string {
-			return `data: {"a":[{}` + "\n" + strings.Repeat("data: ,{\"b\":1}\n", n) + "data: ]}\n\n"
-		},
-	} {
-		atTwoSizes(b, name, body, func(body string) { bench{wire: profile.Chat}.play(strings.NewReader(body)) })
-	}
-}
-
-func atTwoSizes(b *testing.B, name string, build func(int) string, run func(string)) {
-	for _, n := range []int{500, 5000} {
-		input := build(n)
-		b.Run(fmt.Sprint(name, "-", n), func(b *testing.B) {
-			for b.Loop() {
-				run(input)
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/entry")
-		})
-	}
 }

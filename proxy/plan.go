@@ -94,7 +94,9 @@ func (l *loop) rememberAnswer() {
 func (l *loop) reportHealth(attempt upstream.Attempt, failure *conv.Error) (failuresInARow int, mayPass bool) {
 	board, model := &l.exchange.server.memory.health, l.target.Model
 	if !failure.Passing() || failure.BadAnswer {
-		board.Worked(model, attempt.Record.Start)
+		if attempt.Record.Status != 0 {
+			board.Worked(model, attempt.Record.Start)
+		}
 		return 0, false
 	}
 	// An address at which no gateway has ever answered is more likely wrong than down.

@@ -83,7 +83,7 @@ func TestGuard(t *testing.T) {
 func TestHeadersStayHome(t *testing.T) {
 	g := &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Text: "ok", Header: http.Header{"Openai-Model": {"other"}}})}
 	server, config := testServer(t, g)
-	got := call(server, "POST /v1/responses", strings.NewReader(hello), "Chatgpt-Account-Id", "mine", turnHeader, `{"cwd":"mine"}`, "Cookie", "mine", "User-Agent", "mine")
+	got := call(server, "POST /v1/responses", strings.NewReader(hello), "Chatgpt-Account-Id", "mine", "X-Codex-Turn-Metadata", `{"cwd":"mine"}`, "Cookie", "mine", "User-Agent", "mine")
 	var sent strings.Builder
 	if err := g.Last().Header.Write(&sent); err != nil || strings.Contains(sent.String(), "mine") || strings.Contains(sent.String(), testToken) {
 		t.Error(sent.String(), err)
@@ -172,23 +172,6 @@ func TestSilentlyCutPromptFails(t *testing.T) {
 	want(t, call(server, "POST /v1/responses", strings.NewReader(long)), 200, "completed")
 	config.Gateways["g"].Flags = profile.Flags{"truncates_silently": "true"}
 	want(t, call(server, "POST /v1/responses", strings.NewReader(long)), 400, "cuts prompts to 4096 tokens")
-}
-
-func TestRetryAfterInEachForm(t *testing.T) {
-	date := time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)
-	for _, header := range []http.Header{{"Retry-After": {"3600"}}, {"Retry-After-Ms": {"3600000"}}, {"Retry-After": {date}}} {
-		if got := retryAfter(header); got.Round(10*time.Minute) != time.Hour {
-			t.Errorf("%v: got %s", header, got)
-		}
-	}
-}
-
-func TestRefusalFramedAsAnEvent(t *testing.T) {
-	for _, frame := range []string{"", "data: ", "event: error\r\ndata: "} {
-		if got := refusal(&http.Response{StatusCode: http.StatusBadRequest}, strings.NewReader(frame+`{"message":"No."}`+"\n\n")); got.Message != "No." {
-			t.Errorf("%q: got %q", frame, got.Message)
-		}
-	}
 }
 
 func TestUnreadableKeyIsAKeyProblem(t *testing.T) {

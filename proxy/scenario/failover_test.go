@@ -50,13 +50,13 @@ func TestNoFailoverToAnUnlistedGateway(t *testing.T) {
 	wantEqual(t, "requests", len(other.Requests()), 0)
 }
 
-func TestThreadStaysWhereItsCacheIsWarm(t *testing.T) {
+func TestThreadGoesHomeOnceThePrimaryIsWell(t *testing.T) {
 	r := chatWire.playing(t, proxytest.Reply{Error: proxytest.Outage()}, proxytest.Reply{Text: "first choice"})
 	withFallback(t, r, proxytest.Reply{Text: "spare"})
 	r.complete(asking("hi"))
 	// A request to a model without fallbacks finds that the gateway is back.
 	r.complete(request{Model: "acme/other", CacheKey: "probe", Input: asking("hi").Input})
-	wantEqual(t, "the old thread", r.complete(asking("hi")).textOf("message"), "spare")
+	wantEqual(t, "the old thread", r.complete(asking("hi")).textOf("message"), "first choice")
 	wantEqual(t, "a new thread", r.complete(request{CacheKey: "new", Input: asking("hi").Input}).textOf("message"), "first choice")
 }
 

@@ -84,10 +84,18 @@ func (b *Board) Worked(model *catalog.Model, start time.Time) {
 	b.lock()
 	defer b.mu.Unlock()
 	b.answered[model.Gateway] = true
-	// An attempt that began before the failure says nothing about the time after it.
-	if trouble, found := b.troubles[model.Slug]; found && !start.Before(trouble.failedAt) {
-		delete(b.troubles, model.Slug)
-		b.wake()
+	for slug, trouble := range b.troubles {
+		switch {
+		case start.Before(trouble.failedAt):
+			// An attempt that began before the failure says nothing about the time after it.
+		case slug == model.Slug:
+			delete(b.troubles, slug)
+			b.wake()
+		case strings.HasPrefix(slug, model.Gateway+"/") && trouble.Failure.Fault == record.Outage:
+			// The gateway is back, so its other models may well be too.
+			trouble.restUntil = trouble.NamedUntil
+			b.troubles[slug] = trouble
+		}
 	}
 }
 

@@ -1,8 +1,7 @@
-package proxy
+package upstream
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,6 +20,7 @@ import (
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
+	"patchbay/proxy/record"
 )
 
 const sampleRequest = `{"model":"patchbay","stream":true,"input":[{"role":"user","content":"Go."},
@@ -42,21 +42,32 @@ func benches() []bench {
 
 func (b bench) String() string { return fmt.Sprint(b.wire, "-", b.full) }
 
-func (b bench) dialogue(request *conv.Request, client http.ResponseWriter) *dialogue {
+func (b bench) target() *Target {
 	g := &gateway.Gateway{Name: "g", Wire: b.wire, Flags: profile.Flags{"full_responses": fmt.Sprint(b.full)}}
-	server, model := &Server{}, &catalog.Model{ID: "coder", Metadata: catalog.Metadata{InputModalities: []string{"text", "image"}}}
-	server.SetConfig(&Config{})
-	x := server.newExchange(&Config{}, "")
-	x.request, x.out = request, responses.NewWriter(client, request)
-	return &dialogue{exchange: x, asking: request, answer: x.out, target: newTarget(model, g, nil)}
+	source := catalog.Source{Gateway: g, Edits: map[string]catalog.Edits{"coder": {"input_modalities": "text,image"}}}
+	return NewTarget(catalog.Build(catalog.Input{Sources: []catalog.Source{source}}).Find("g/coder"), g, nil)
+}
+
+// plainJob lets a model have back only its own state, as the proxy does.
+func plainJob(t *Target, request *conv.Request) Job {
+	return Job{
+		Request: request,
+		Replays: func(item conv.Item) bool { return item.State.Origin == t.Origin },
+		Note:    func(record.NoteKind, string, ...any) {},
+	}
+}
+
+func (b bench) encode(request *conv.Request) (*Message, *conv.Error) {
+	target := b.target()
+	return Encode(target, plainJob(target, request))
 }
 
 // record returns the bytes of a scripted reply.
 func (b bench) record(reply proxytest.Reply) []byte {
 	request, _ := responses.Read([]byte(`{"model":"m","stream":true,"input":"Go."}`))
-	d, recorder := b.dialogue(request, nil), httptest.NewRecorder()
-	o, _ := d.prepare(context.Background(), d.target)
-	call := httptest.NewRequest(http.MethodPost, "/v1"+codecFor(b.wire).path, bytes.NewReader(slices.Concat(o.body...)))
+	o, _ := b.encode(request)
+	recorder := httptest.NewRecorder()
+	call := httptest.NewRequest(http.MethodPost, "/v1"+o.Target.Wire.Path(o.Prompt), bytes.NewReader(slices.Concat(o.Body...)))
 	call.Header = http.Header{"Anthropic-Version": {"2023-06-01"}, "Content-Type": {"application/json"}}
 	(&proxytest.Gateway{Script: proxytest.InOrder(reply), Dialect: proxytest.Dialect{HalfNative: !b.full}}).ServeHTTP(recorder, call)
 	return recorder.Body.Bytes()
@@ -66,14 +77,15 @@ func (b bench) record(reply proxytest.Reply) []byte {
 func (b bench) play(body io.Reader) string {
 	request, _ := responses.Read([]byte(sampleRequest))
 	client := httptest.NewRecorder()
-	d := b.dialogue(request, client)
-	o, _ := d.prepare(context.Background(), d.target)
+	out := responses.NewWriter(client, request)
+	o, _ := b.encode(request)
 	watch := newWatchdog(time.Hour, func(error) {})
 	defer watch.stop()
-	if got, err := d.stream(o, body, watch); err != nil {
-		d.out.Fail(conv.Errorf("outage", "%v", err))
+	var got Attempt
+	if err := got.stream(o, body, out, watch, func() {}); err != nil {
+		out.Fail(conv.Errorf("outage", "%v", err))
 	} else {
-		d.out.Finish(got.Outcome)
+		out.Finish(got.Outcome)
 	}
 	return client.Body.String()
 }
@@ -153,9 +165,8 @@ func FuzzRequest(f *testing.F) {
 			return
 		}
 		for _, b := range benches() {
-			d := b.dialogue(request, nil)
-			if o, failure := d.prepare(t.Context(), d.target); failure == nil && !rawjson.Value(slices.Concat(o.body...)).IsObject() {
-				t.Fatalf("%v: %s", b, o.body)
+			if o, failure := b.encode(request); failure == nil && !rawjson.Value(slices.Concat(o.Body...)).IsObject() {
+				t.Fatalf("%v: %s", b, o.Body)
 			}
 		}
 	})
@@ -174,8 +185,7 @@ func BenchmarkRequestOf1MB(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				request, _ := responses.Read(body)
-				d := kind.dialogue(request, nil)
-				if _, failure := d.prepare(b.Context(), d.target); failure != nil {
+				if _, failure := kind.encode(request); failure != nil {
 					b.Fatal(failure)
 				}
 			}

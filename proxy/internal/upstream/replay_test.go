@@ -1,4 +1,4 @@
-package proxy
+package upstream
 
 import (
 	"os"
@@ -25,14 +25,13 @@ func TestStateOfVersion1Replays(t *testing.T) {
 		{`"id":"rs_1","summary":[],"encrypted_content":"native-blob"`, `"type":"reasoning_text","text":"Native thought."`},
 		{`"id":"rs_3","summary":[],"encrypted_content":"full-blob"`},
 	} {
-		d := benches()[i].dialogue(request, nil)
-		o, failure := d.prepare(t.Context(), d.target)
+		o, failure := benches()[i].encode(request)
 		if failure != nil {
 			t.Fatal(failure)
 		}
 		for _, part := range append(wanted, `The \"summary\": so far.`, "They wade.") {
-			if !strings.Contains(string(slices.Concat(o.body...)), part) {
-				t.Errorf("%v: %s is not in %s", benches()[i], part, o.body)
+			if !strings.Contains(string(slices.Concat(o.Body...)), part) {
+				t.Errorf("%v: %s is not in %s", benches()[i], part, o.Body)
 			}
 		}
 	}
