@@ -9,6 +9,7 @@ import (
 	"patchbay/app/vault"
 	"patchbay/proxy"
 	"patchbay/proxy/catalog"
+	"patchbay/proxy/gateway"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/record"
 	"patchbay/proxy/search"
@@ -18,7 +19,7 @@ import (
 func (st *Store) ProxyConfig(state *State, token string, unsaved []profile.Lesson) *proxy.Config {
 	chosen := state.Settings
 	config := &proxy.Config{
-		Token: token, Gateways: state.Gateways, Catalog: state.Catalog, AutoReviewModel: chosen.AutoReviewModel, VisionModel: chosen.VisionModel,
+		Token: token, Gateways: state.gatewaysForProxy(), Catalog: state.Catalog, AutoReviewModel: chosen.AutoReviewModel, VisionModel: chosen.VisionModel,
 		Lessons: profile.MergeLessons(state.Lessons, unsaved...), StallLimit: time.Duration(chosen.StallLimit), CaptureUntil: chosen.CaptureUntil,
 	}
 	if chosen.Search.Provider == "" {
@@ -32,6 +33,19 @@ func (st *Store) ProxyConfig(state *State, token string, unsaved []profile.Lesso
 		}
 	}
 	return config
+}
+
+// gatewaysForProxy adds what the proxy needs in order to decide whether a gateway is worth waiting for.
+func (s *State) gatewaysForProxy() map[string]*gateway.Gateway {
+	gateways := map[string]*gateway.Gateway{}
+	for _, saved := range s.Settings.Gateways {
+		g, discovery := *s.Gateways[saved.Name], s.Discoveries[saved.Name]
+		g.Revision = Fingerprint(saved)
+		// A server that has no list of models still shows that it is there by refusing one.
+		g.HasAnswered = discovery.Listing != nil && (!discovery.Listing.Assumed || g.Preset != nil && g.URL == g.Preset.URL) || discovery.Fault == record.Refused
+		gateways[saved.Name] = &g
+	}
+	return gateways
 }
 
 // RecordUsage records a finished request at its model's prices.

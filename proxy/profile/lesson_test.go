@@ -14,7 +14,7 @@ func TestLaterLessonsOverruleButListsGrow(t *testing.T) {
 	var got []string
 	for _, l := range MergeLessons(
 		[]Lesson{lesson("wire", "responses"), lesson("omit", "top_p"), lesson("omit", "user"), {Flag: "expired"}},
-		[]Lesson{lesson("wire", "chat"), lesson("omit", "user")},
+		lesson("wire", "chat"), lesson("omit", "user"),
 	) {
 		got = append(got, l.Flag+"="+l.Value)
 	}
