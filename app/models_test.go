@@ -62,7 +62,7 @@ func TestRecognisedServerGetsItsPresetsQuirks(t *testing.T) {
 	a := newApp(t)
 	must(a.Editor.AddGateway(t.Context(), settings.Gateway{Name: "box", URL: ollama.URL}, editor.Secrets{}))
 	g := a.Store.State().Gateways["box"]
-	if !profile.Resolve(g.Preset, profile.Chat, "m").TruncatesSilently || g.WireFor("m") != profile.Auto {
+	if !profile.Resolve(g.Preset, profile.Chat, "m").TruncatesSilently || g.WireFor("m") != profile.Chat {
 		t.Errorf("preset %v, wire %s", g.Preset, g.WireFor("m"))
 	}
 }

@@ -66,7 +66,7 @@ func TestNewcomersPath(t *testing.T) {
 	s := newShell(t)
 	s.addWork()
 	for _, step := range [][2]string{
-		{"gateway list", "* work " + s.url + " auto keychain 2 large"},
+		{"gateway list", "* work " + s.url + " auto (chat) keychain 2 large"},
 		{"model list", "* work/large 200,000"},
 		{"model list embed", "hidden"},
 		{"model set work/large context-window 128k", "context_window = 128000"},
@@ -110,7 +110,8 @@ func TestGatewayOptions(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := []listedGateway{{
-		Name: "work", Active: true, URL: s.url, Protocol: "chat", Key: "keychain", Model: "large", Models: 2, Proxy: "direct",
+		Name: "work", Active: true, URL: s.url, Protocol: "chat", Wire: "chat", WireReason: "it is set for this gateway",
+		Key: "keychain", Model: "large", Models: 2, Proxy: "direct",
 		Headers: map[string]string{"x-a": "3"}, SecretHeaders: []string{"X-Pass"}, Body: map[string]string{"p": `{"a":1}`}, Flags: map[string]string{"omit": "user"},
 	}}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -88,6 +88,9 @@ func (e *env) reportAdded(cmd *cobra.Command, g *settings.Gateway, notes editor.
 	if preset := g.FindPreset(); preset != nil && preset.Note != "" {
 		remark(cmd, preset.Note)
 	}
+	if wire := state.WireOfGateway(state.Settings.Find(g.Name)); len(wire.Others) > 0 {
+		remark(cmd, "The protocol to start with is "+wire.String()+".")
+	}
 	remarkNotes(cmd, notes)
 	switch active := state.Catalog.Active(); {
 	case len(models) == 0:

@@ -22,6 +22,8 @@ type listedGateway struct {
 	Preset        string            `json:"preset,omitzero"`
 	URL           string            `json:"url"`
 	Protocol      string            `json:"protocol"`
+	Wire          string            `json:"wire,omitzero"` // that of the chosen model
+	WireReason    string            `json:"wire_reason,omitzero"`
 	Key           string            `json:"key_source"`
 	Model         string            `json:"model,omitzero"`
 	Models        int               `json:"models"`
@@ -35,12 +37,21 @@ type listedGateway struct {
 	Error         string            `json:"discovery_error,omitzero"`
 }
 
+func (g listedGateway) protocolInUse() string {
+	if g.Wire == "" || g.Wire == g.Protocol {
+		return g.Protocol
+	}
+	return g.Protocol + " (" + g.Wire + ")"
+}
+
 func gatewayListCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the gateways; * marks the active one", Args: takes(0, 0)}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = e.showing(func(cmd *cobra.Command, _ []string, state *store.State) error {
 		gateways := each(state.Settings.Gateways, func(g *settings.Gateway) listedGateway {
+			wire := state.WireOfGateway(g)
 			return listedGateway{
+				Wire: string(wire.Wire), WireReason: wire.Reason,
 				Name: g.Name, Active: g == state.Settings.ActiveGateway(), Preset: g.Preset, URL: g.URL,
 				Protocol: cmp.Or(g.Protocol, string(g.FindPreset().WireFor(g.Model))), Key: vault.KeySource(g.Credential),
 				Model: g.Model, Models: len(state.ModelsOf(g.Name)), AuthHeader: g.AuthHeader, Proxy: cmp.Or(g.Proxy, "system"),
@@ -49,7 +60,7 @@ func gatewayListCommand(e *env) *cobra.Command {
 			}
 		})
 		err := printList(cmd, *asJSON, gateways, noGateways, []string{"  NAME", "URL", "PROTOCOL", "KEY", "MODELS", "MODEL"}, func(g listedGateway) []string {
-			return []string{marker(g.Active) + g.Name, g.URL, g.Protocol, g.Key, strconv.Itoa(g.Models), g.Model}
+			return []string{marker(g.Active) + g.Name, g.URL, g.protocolInUse(), g.Key, strconv.Itoa(g.Models), g.Model}
 		})
 		if !*asJSON {
 			remarkOnDiscovery(cmd, state)

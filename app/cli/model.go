@@ -41,7 +41,8 @@ func reportActive(cmd *cobra.Command, m *catalog.Model) {
 
 func modelCommand(e *env) *cobra.Command {
 	cmd := parent("model", "List models and change what Codex is told about them",
-		modelListCommand(e), modelShowCommand(e), modelSetCommand(e), modelResetCommand(e), modelAddCommand(e), modelRemoveCommand(e), modelFieldsCommand())
+		modelListCommand(e), modelShowCommand(e), modelSetCommand(e), modelResetCommand(e), modelAddCommand(e), modelRemoveCommand(e), modelFieldsCommand(),
+		modelUpdateCommand(e))
 	cmd.Aliases = []string{"models"}
 	return cmd
 }

@@ -24,6 +24,9 @@ type listedModel struct {
 	WindowKnown   bool           `json:"context_window_known"`
 	Modalities    []string       `json:"input_modalities"`
 	Prices        catalog.Prices `json:"prices"`
+	PriceDate     string         `json:"price_date,omitzero"`
+	Wire          string         `json:"wire"`
+	WireReason    string         `json:"wire_reason"`
 	Fallback      []string       `json:"fallback,omitempty"`
 	Listed        bool           `json:"listed"`
 	Edited        bool           `json:"edited"`
@@ -34,6 +37,9 @@ func (m listedModel) row() []string {
 	price := "unknown"
 	if m.Prices.Input != nil && m.Prices.Output != nil {
 		price = humanize.Ftoa(*m.Prices.Input) + " / " + humanize.Ftoa(*m.Prices.Output)
+	}
+	if m.PriceDate != "" {
+		price += " on " + m.PriceDate
 	}
 	var notes []string
 	for note, applies := range map[string]bool{
@@ -61,9 +67,10 @@ func modelListCommand(e *env) *cobra.Command {
 		for _, m := range state.Catalog.Models() {
 			if (m.Visible() || *all || wanted != "") && strings.Contains(strings.ToLower(m.Slug), wanted) {
 				window, known := m.Window()
+				wire := state.WireOf(m)
 				models = append(models, listedModel{
 					m.Slug, m.Gateway, m.ID, m.DisplayName, m == state.Catalog.Active(), m.Visibility, window, known,
-					m.InputModalities, m.Prices, m.Fallback, m.Listed, m.Edited, m.Warning,
+					m.InputModalities, m.Prices, m.PriceDate, string(wire.Wire), wire.Reason, m.Fallback, m.Listed, m.Edited, m.Warning,
 				})
 			}
 		}
@@ -87,6 +94,7 @@ type listedValue struct {
 	Field  string `json:"field"`
 	Value  string `json:"value"`
 	Origin string `json:"origin"`
+	Date   string `json:"date,omitzero"`
 }
 
 func modelShowCommand(e *env) *cobra.Command {
@@ -102,17 +110,20 @@ func modelShowCommand(e *env) *cobra.Command {
 		var values []listedValue
 		for _, v := range m.Values() {
 			if *all || *asJSON || v.Origin != catalog.FromDefault || !v.Field.Advanced && !v.Field.Quirk {
-				values = append(values, listedValue{v.Field.Name, v.Text, string(v.Origin)})
+				values = append(values, listedValue{v.Field.Name, v.Text, string(v.Origin), v.Date})
 			}
 		}
 		for _, lesson := range lessonsOf(state, m.Slug) {
-			values = append(values, listedValue{lesson.Flag, lesson.Value, "learned"})
+			values = append(values, listedValue{lesson.Flag, lesson.Value, "learned", ""})
+		}
+		if !*asJSON {
+			defer say(cmd, "\nIts protocol is %s.", state.WireOf(m))
 		}
 		if m.Warning != "" {
 			defer remark(cmd, m.Warning)
 		}
 		return printList(cmd, *asJSON, values, "", []string{m.Slug, "VALUE", "FROM"}, func(v listedValue) []string {
-			return []string{v.Field, shorten(cmp.Or(v.Value, "-"), 50), v.Origin}
+			return []string{v.Field, shorten(cmp.Or(v.Value, "-"), 50), strings.TrimSpace(v.Origin + " " + v.Date)}
 		})
 	})
 	return cmd

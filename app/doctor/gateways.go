@@ -60,13 +60,34 @@ func (e examination) gateway(ctx context.Context, g *settings.Gateway) []Finding
 		finding.Summary = "It answers, but lists no model"
 		return []Finding{finding}
 	case err == nil:
-		return passed(finding.Check, fmt.Sprintf("%s answers; models: %d", g.URL, models))
+		return e.wire(ctx, g, finding.Level, fmt.Sprintf("%s answers; models: %d", g.URL, models))
 	case fault == record.Refused && models > 0:
-		return passed(finding.Check, fmt.Sprintf("%s answers, with no list; models added by hand: %d", g.URL, models))
+		return e.wire(ctx, g, finding.Level, fmt.Sprintf("%s answers, with no list; models added by hand: %d", g.URL, models))
 	}
 	finding.Summary = err.Error()
 	if problem, failing := health.FaultProblem(g.Name, activity.Health{Fault: fault}); failing {
 		finding.Cause, finding.Remedy = problem.Kind, problem.Remedy
+	}
+	return []Finding{finding}
+}
+
+// wire finishes the check of a gateway that answers, by making sure that it has
+// the endpoint that its chosen model is sent to.
+func (e examination) wire(ctx context.Context, g *settings.Gateway, level Level, summary string) []Finding {
+	found, err := e.app.Editor.CheckWire(ctx, g.Name)
+	if err != nil {
+		return passed(gatewayCheck(g.Name), summary) // No model is chosen, which the status reports.
+	}
+	if !found.Missing {
+		return passed(gatewayCheck(g.Name), fmt.Sprintf("%s; protocol: %s", summary, found.Choice.Wire))
+	}
+	finding := Finding{
+		Check: gatewayCheck(g.Name), Level: level, Summary: "It answers, but " + found.Cause,
+		Remedy: remedy.Remedy{Action: remedy.CheckGateway, Gateway: g.Name},
+	}
+	if found.Better != "" {
+		finding.Remedy, finding.Fix = remedy.Remedy{}, fmt.Sprintf("Set its protocol to %s", found.Better)
+		finding.Apply = func(context.Context) error { return e.app.Editor.FixWire(found) }
 	}
 	return []Finding{finding}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/binary"
+	"maps"
 	"slices"
 )
 
@@ -17,16 +18,19 @@ const (
 	literalToken = 4
 )
 
+// twoNewlines is the token after those of the 256 bytes.
+const twoNewlines = 256
+
 // scriptedModel returns a llama model in GGUF form whose next token depends on
-// the last token alone. After one newline it says the first reply, fragment by
-// fragment, and after two the second. No fragment may occur twice.
-func scriptedModel(first, second []string) []byte {
-	const width, endOfTurn, newline, twoNewlines = 32, 258, '\n', 256
+// the last token alone. It says the reply under the prompt's last token, which is
+// a byte or twoNewlines, fragment by fragment. No fragment may occur twice.
+func scriptedModel(replies map[int][]string) []byte {
+	const width, endOfTurn = 32, 258
 	tokens := append(byteTokens(), "ĊĊ", "<|im_start|>", "<|im_end|>")
 	types := append(slices.Repeat([]int32{normalToken}, 257), controlToken, controlToken)
 	var steps [][2]int
-	for i, reply := range [][]string{first, second} {
-		last := []int{newline, twoNewlines}[i]
+	for _, last := range slices.Sorted(maps.Keys(replies)) {
+		reply := replies[last]
 		for _, fragment := range reply {
 			steps, last = append(steps, [2]int{last, len(tokens)}), len(tokens)
 			tokens, types = append(tokens, fragment), append(types, literalToken)

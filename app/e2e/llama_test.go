@@ -19,10 +19,10 @@ const llamaWindow = 49152
 // startLlama runs a real llama-server on a scripted model, and returns its URL.
 func (h *home) startLlama() string {
 	h.t.Helper()
-	model := h.write("scripted.gguf", string(scriptedModel(
-		[]string{"<think>", "Write the file.", "</think>", "<tool_call>", "\n" + `{"name": "exec_command", "arguments": `, `{"cmd": "echo llama >> out.txt"}}` + "\n", "</tool_call>"},
-		[]string{"The file ", "is written."},
-	)))
+	model := h.write("scripted.gguf", string(scriptedModel(map[int][]string{
+		'\n':        {"<think>", "Write the file.", "</think>", "<tool_call>", "\n" + `{"name": "exec_command", "arguments": `, `{"cmd": "echo llama >> out.txt"}}` + "\n", "</tool_call>"},
+		twoNewlines: {"The file ", "is written."},
+	})))
 	address := freeAddress(h.t)
 	host, port, err := net.SplitHostPort(address)
 	check(h.t, err)

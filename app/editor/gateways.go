@@ -214,5 +214,11 @@ func (e *Editor) Probe(ctx context.Context, g settings.Gateway, secrets Secrets)
 	if failure, ok := errors.AsType[*catalog.DiscoveryError](err); ok && failure.Fault == record.BadKey {
 		return nil, &settings.FieldError{Field: "key", Err: err}
 	}
-	return listing, err
+	if err != nil {
+		return nil, err
+	}
+	if err := checkDraftWire(ctx, upstream, listing); err != nil {
+		return nil, err
+	}
+	return listing, nil
 }

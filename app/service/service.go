@@ -33,6 +33,7 @@ type Service struct {
 	lessons   lessonQueue
 	listener  *listener
 	refresher *refresher
+	modelData *modelDataUpdater
 	memory    *memoryReleaser
 
 	state     atomic.Pointer[store.State]
@@ -85,6 +86,7 @@ func newService(files *store.Store, claim *process.ProxyClaim, token string) *Se
 	s.usage = usage.Open(files.Home.UsageFolder(), s.log)
 	s.listener = newListener(http.HandlerFunc(s.serve), s.log)
 	s.refresher = newRefresher(s.discover, s.wake)
+	s.modelData = &modelDataUpdater{store: files, log: s.log}
 	captures := &captureFolder{path: files.Home.CaptureFolder(), limit: captureLimit}
 	s.proxy = &proxy.Server{
 		Observe: s.observe, Learn: s.learn, FindModel: s.findModel, Status: s.routes(), Log: s.log,
@@ -98,6 +100,7 @@ func (s *Service) run(ctx context.Context, changes <-chan struct{}) {
 	s.store.Home.RememberGood()
 	for {
 		s.refresher.startDue(ctx, s.Current().Settings.Gateways)
+		s.modelData.startIfDue(ctx, s.Current().Settings)
 		select {
 		case _, open := <-changes:
 			if open {
@@ -132,6 +135,7 @@ func (s *Service) Stop(ctx context.Context) {
 	s.stop()
 	s.running.Wait()
 	s.refresher.wait()
+	s.modelData.wait()
 	s.listener.close()
 	s.handlers.Lock() // Requests that were cut still report their end.
 	s.saveLessons()

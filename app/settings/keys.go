@@ -83,6 +83,10 @@ func Keys() []Key {
 				s.ShowCodexModels, err = profile.ParseBool(cmp.Or(value, "false"))
 				return err
 			}},
+		Key{Name: "model_data.update", Label: "Update model data", Choices: []string{"off", "daily"}, Help: "Fetch public windows and prices of models from Catwalk each day"}.
+			choice(func(s *Settings) *string { return &s.ModelData.Update }),
+		Key{Name: "model_data.url", Label: "Model data URL", Kind: Text, Help: "Address of a mirror of Catwalk's data"}.
+			text(func(s *Settings) *string { return &s.ModelData.URL }, optional(parseMirrorURL)),
 		{Name: "stall_limit", Label: "Stall limit", Kind: Text, Default: "10m", Help: "How long a gateway may stay silent before the request fails, such as 10m",
 			Get: stallLimit, set: setStallLimit},
 		{Name: "capture", Label: "Capture bodies", Kind: Period, Help: "Save requests and answers, prompts included: on (15 minutes), off, or a time up to 24h",

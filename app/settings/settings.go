@@ -33,6 +33,7 @@ type Settings struct {
 	Appearance      string     `toml:"appearance,omitempty"` // "light", "dark", or empty for the system's
 	Language        string     `toml:"language,omitempty"`   // "en", "zh", or empty for the system's
 	Search          Search     `toml:"search,omitempty"`
+	ModelData       ModelData  `toml:"model_data,omitempty"`
 	Gateways        []*Gateway `toml:"gateway,omitempty"`
 }
 

@@ -63,6 +63,7 @@ func (st *Store) Discover(ctx context.Context, g *settings.Gateway) (Discovery, 
 		if found.Listing = listing.After((*all)[g.Name].validFor(g).Listing); found.Listing == nil {
 			found.Listing = catalog.AssumedListing(st.Connect(g))
 		}
+		st.describe(found.Listing, g.FindPreset())
 		if *all == nil {
 			*all = map[string]Discovery{}
 		}

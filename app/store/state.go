@@ -43,6 +43,7 @@ func (st *Store) StateOf(s *settings.Settings) *State {
 		Lessons: unexpired(lessons), Gateways: map[string]*gateway.Gateway{},
 	}
 	input := catalog.Input{AutoReviewModel: s.AutoReviewModel, VisionModel: s.VisionModel, ShowCodexModels: s.ShowCodexModels}
+	input.Fetched = st.fetchedData()
 	for _, g := range s.Gateways {
 		state.Discoveries[g.Name] = discoveries[g.Name].validFor(g)
 		source := st.sourceOf(g, state.Discoveries[g.Name].Listing)
@@ -58,10 +59,8 @@ func (st *Store) StateOf(s *settings.Settings) *State {
 
 func (st *Store) sourceOf(g *settings.Gateway, listing *catalog.Listing) catalog.Source {
 	source := catalog.Source{Gateway: st.Connect(g), Listing: listing, Edits: map[string]catalog.Edits{}}
-	// A recognised server has its preset's quirks, but stays on the protocol that the user chose.
-	if preset := listing.ServerPreset(); preset != nil && g.Preset == "" {
-		source.Gateway.Preset, source.Gateway.Wire = preset, cmp.Or(source.Gateway.Wire, profile.Auto)
-	}
+	// A recognised server has its preset's quirks, and its best wire unless the user chose another.
+	source.Gateway.Preset = cmp.Or(source.Gateway.Preset, listing.ServerPreset())
 	if g.Model != "" {
 		source.Edits[g.Model] = nil // it stays a model even if the gateway stops listing it
 	}

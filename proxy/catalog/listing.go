@@ -15,7 +15,7 @@ type Listing struct {
 	Assumed      bool           `json:"assumed,omitzero"`       // the models are the preset's usual ones, not the gateway's own list
 	KeyUnchecked bool           `json:"key_unchecked,omitzero"` // getting the list did not prove the key
 	MessagesList bool           `json:"messages_list,omitzero"` // the list came in Anthropic's form, or only with its headers
-	Serves       []profile.Wire `json:"serves,omitzero"`        // the wires that the last ProbeWires found
+	Lacks        []profile.Wire `json:"lacks,omitzero"`         // the wires that the last ProbeWires found missing
 	Models       []Listed       `json:"models"`                 // best first
 }
 
@@ -109,7 +109,7 @@ func (l *Listing) After(previous *Listing) *Listing {
 	case l == nil, l.Assumed && !previous.Assumed:
 		return previous
 	}
-	l.Serves = previous.Serves
+	l.Lacks = previous.Lacks
 	ranWith := map[string]string{}
 	for _, listed := range previous.Models {
 		// A window too small to use is one that the user is about to raise.

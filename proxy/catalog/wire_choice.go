@@ -19,6 +19,12 @@ type WireChoice struct {
 	Guessed bool
 }
 
+// All returns Wire and then Others, in a new slice.
+func (c WireChoice) All() []profile.Wire { return slices.Concat([]profile.Wire{c.Wire}, c.Others) }
+
+// String names the wire with its reason, as part of a sentence.
+func (c WireChoice) String() string { return string(c.Wire) + ", because " + c.Reason }
+
 // The reasons for a choice of wire.
 const (
 	setForModel    = "it is set for this model"
@@ -68,6 +74,7 @@ func (m *Model) ChooseWire(lessons []profile.Lesson) WireChoice {
 	for _, lesson := range lessons {
 		if lesson.Flag == profile.WireFlag && (lesson.Model == "" || lesson.Model == m.ID) {
 			choice = choice.preferring([]profile.Wire{profile.Wire(lesson.Value)}, bestOfServed)
+			choice.Guessed = false
 		}
 	}
 	return choice
@@ -86,18 +93,19 @@ func (m *Model) automaticWire() WireChoice {
 		}
 	case len(m.listedWires) > 0:
 		choice = choice.preferring(m.listedWires, bestOfListed)
-	case listing.MessagesList && listing.Serves == nil:
+		choice.Guessed = false
+	case listing.MessagesList:
 		choice = choice.preferring([]profile.Wire{profile.Anthropic}, listedMessages)
-		choice.Guessed = true
 	}
-	return choice.preferring(listing.Serves, bestOfServed)
+	served := slices.DeleteFunc(choice.All(), func(wire profile.Wire) bool { return slices.Contains(listing.Lacks, wire) })
+	return choice.preferring(served, bestOfServed)
 }
 
 // preferring moves the wires that are known to be served to the front. The rest
 // stay behind them, because what is known may be out of date.
 func (c WireChoice) preferring(served []profile.Wire, reason string) WireChoice {
 	var front, back []profile.Wire
-	for _, wire := range slices.Concat([]profile.Wire{c.Wire}, c.Others) {
+	for _, wire := range c.All() {
 		if slices.Contains(served, wire) {
 			front = append(front, wire)
 		} else {
@@ -110,7 +118,7 @@ func (c WireChoice) preferring(served []profile.Wire, reason string) WireChoice 
 	if front[0] == c.Wire {
 		reason = c.Reason
 	}
-	return WireChoice{Wire: front[0], Others: slices.Concat(front[1:], back), Reason: reason}
+	return WireChoice{Wire: front[0], Others: slices.Concat(front[1:], back), Reason: reason, Guessed: c.Guessed}
 }
 
 // listedWires reads the endpoints that new-api and similar relays name for each model.

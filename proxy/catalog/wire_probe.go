@@ -11,17 +11,32 @@ import (
 	"patchbay/proxy/profile"
 )
 
-// WirePaths are the endpoints that ProbeWires asks for.
-func WirePaths() map[profile.Wire]string {
+func wirePaths() map[profile.Wire]string {
 	return map[profile.Wire]string{profile.Chat: "/chat/completions", profile.Anthropic: "/messages", profile.Responses: "/responses"}
 }
 
 // Probed is what ProbeWires found. A wire whose answer proved nothing is in neither list.
 type Probed struct{ Served, Missing []profile.Wire }
 
+// Explain says that the gateway lacks a wire, and what it has instead.
+func (p Probed) Explain(wire profile.Wire) string {
+	var served []string
+	for _, other := range p.Served {
+		served = append(served, wirePaths()[other])
+	}
+	if len(served) == 0 {
+		return "it has no " + wirePaths()[wire] + " at this URL, and no other endpoint for models was found"
+	}
+	return "it has no " + wirePaths()[wire] + ", only " + strings.Join(served, " and ")
+}
+
 // ProbeWires finds which endpoints a gateway has. It posts an empty object to
-// each, which names no model and so costs nothing.
+// each, which names no model and so costs nothing. A vendor's own address is
+// not asked, because its preset says what it has.
 func ProbeWires(ctx context.Context, g *gateway.Gateway) Probed {
+	if profile.PresetForURL(g.URL) != nil {
+		return Probed{}
+	}
 	wires := []profile.Wire{profile.Chat, profile.Anthropic, profile.Responses}
 	answers := make([]probeAnswer, len(wires))
 	var probes sync.WaitGroup
@@ -51,7 +66,7 @@ const (
 )
 
 func probeWire(ctx context.Context, g *gateway.Gateway, wire profile.Wire) probeAnswer {
-	body, status, failure := send(ctx, g, gateway.Call{Wire: wire, URL: g.Endpoint(wire, WirePaths()[wire]), Body: [][]byte{[]byte("{}")}})
+	body, status, failure := send(ctx, g, gateway.Call{Wire: wire, URL: g.Endpoint(wire, wirePaths()[wire]), Body: [][]byte{[]byte("{}")}})
 	switch {
 	case failure != nil:
 		return wireUnknown

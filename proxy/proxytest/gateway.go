@@ -128,7 +128,8 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, in *http.Request) {
 	}
 	r := &Request{Wire: wire, Path: in.URL.Path, Header: in.Header, Body: body, Done: in.Context().Done(), gateway: g}
 	r.Refusal = g.admit(r, codec)
-	if !g.Forget {
+	// An empty object only asks whether the endpoint is there.
+	if !g.Forget && string(body) != "{}" {
 		g.mu.Lock()
 		g.requests = append(g.requests, r)
 		g.mu.Unlock()
