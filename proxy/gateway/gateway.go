@@ -44,6 +44,10 @@ type Gateway struct {
 	HasAnswered bool
 	// Secrets is called for every request, so it should cache. Nil means none.
 	Secrets func(context.Context) (Secrets, error)
+	// Refresh is set for keys that expire. It is told of a key that got a 401, and Secrets is then asked again.
+	Refresh func(ctx context.Context, refusedKey string)
+	// Certificates is called for every request, so that renewed ones are used at once. Nil means none.
+	Certificates func() (Certificates, error)
 }
 
 // Call is one request to a gateway.
@@ -57,8 +61,9 @@ type Call struct {
 
 // SetupError is a fault in a gateway's settings or key, which no retry will mend.
 type SetupError struct {
-	Err error
-	Key bool // the key could not be read
+	Err         error
+	Key         bool // the key could not be read
+	Certificate bool // the server's certificate or the client's is at fault
 }
 
 func (e *SetupError) Error() string { return e.Err.Error() }
@@ -92,21 +97,45 @@ func (g *Gateway) Endpoint(wire profile.Wire, path string) string {
 	return trimmed + path + "?" + query
 }
 
-// Do sends a call with the gateway's headers and key. The caller closes the body.
+// Do sends a call with the gateway's headers and key. If a key that expires is
+// refused, it sends the call once more with a new one. The caller closes the body.
 func (g *Gateway) Do(ctx context.Context, call Call) (*http.Response, error) {
 	secrets, err := g.secrets(ctx)
 	if err != nil {
 		return nil, &SetupError{Err: err, Key: true}
 	}
+	response, err := g.send(ctx, call, secrets)
+	if err != nil || response.StatusCode != http.StatusUnauthorized || g.Refresh == nil {
+		return response, err
+	}
+	g.Refresh(ctx, secrets.Key)
+	renewed, err := g.secrets(ctx)
+	if err == nil && renewed.Key == secrets.Key {
+		return response, nil
+	}
+	_ = response.Body.Close()
+	if err != nil {
+		return nil, &SetupError{Err: err, Key: true}
+	}
+	return g.send(ctx, call, renewed)
+}
+
+func (g *Gateway) send(ctx context.Context, call Call, secrets Secrets) (*http.Response, error) {
 	request, err := g.newRequest(ctx, call, secrets)
 	if err != nil {
 		return nil, &SetupError{Err: err}
 	}
 	connections, err := g.pool()
 	if err != nil {
-		return nil, &SetupError{Err: err}
+		return nil, err
 	}
-	return connections.send(request)
+	if g.Refresh != nil {
+		rememberSentSecrets(Origin(g.URL), secrets)
+	}
+	if call.Body == nil {
+		return connections.send(request)
+	}
+	return connections.sendCompressed(request, call.Body, cmp.Or(g.Preset, &profile.Preset{}).Compression)
 }
 
 func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*http.Request, error) {
@@ -130,6 +159,9 @@ func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*
 		header.Set(name, value)
 	}
 	for name, values := range call.Header {
+		if strings.EqualFold(name, "User-Agent") {
+			header.Del(name)
+		}
 		// A user's list, such as anthropic-beta, is extended rather than replaced.
 		header[http.CanonicalHeaderKey(name)] = append(header.Values(name), values...)
 	}
@@ -140,6 +172,7 @@ func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*
 
 // setBody sends the pieces one after another, so that a long thread is never copied.
 func setBody(request *http.Request, pieces [][]byte) {
+	request.ContentLength = 0
 	for _, piece := range pieces {
 		request.ContentLength += int64(len(piece))
 	}
@@ -175,8 +208,11 @@ func (g *Gateway) keyHeader(wire profile.Wire) string {
 	if g.Preset != nil {
 		name = cmp.Or(name, g.Preset.AuthHeader)
 	}
-	if wire == profile.Anthropic {
+	switch wire {
+	case profile.Anthropic:
 		return cmp.Or(name, "X-Api-Key")
+	case profile.Gemini:
+		return cmp.Or(name, "X-Goog-Api-Key")
 	}
 	return cmp.Or(name, "Authorization")
 }

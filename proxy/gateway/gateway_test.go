@@ -122,9 +122,10 @@ func TestConnectionsAreReused(t *testing.T) {
 			}
 		}
 		server.StartTLS()
-		usePool(t, keyed(server.URL), server, defaultTimeouts)
+		g := keyed(server.URL)
+		usePool(t, g, server, defaultTimeouts)
 		for range 5 {
-			if err := get(t, keyed(server.URL), profile.Chat); err != nil {
+			if err := get(t, g, profile.Chat); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"crypto/tls"
 	"io"
 	"net"
 	"net/http"
@@ -61,20 +60,21 @@ func (tun *tunnel) carry(to, from net.Conn, network int32) {
 }
 
 // usePool gives a gateway a pool of its own, which trusts the test server.
-func usePool(t *testing.T, g *Gateway, server *httptest.Server, limits timeouts) {
-	p, err := newPool(g.poolKey(), limits)
+func usePool(t *testing.T, g *Gateway, server *httptest.Server, limits timeouts) *pool {
+	if server != nil && server.TLS != nil {
+		g.Certificates = certificates(Certificates{Authority: string(server.Certificate().Raw)})
+	}
+	key, _ := g.poolKey()
+	p, err := newPool(key, limits)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if server != nil && server.TLS != nil {
-		roots := server.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs
-		p.client.Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: roots}
-	}
-	pools.Store(g.poolKey(), p)
+	pools().Add(key, p)
 	t.Cleanup(func() {
-		pools.Delete(g.poolKey())
+		pools().Remove(key)
 		p.client.CloseIdleConnections()
 	})
+	return p
 }
 
 // post sends a body and returns the status and text of the reply.

@@ -18,14 +18,23 @@ const (
 
 // Redact hides the gateway's secrets in text, in every spelling that Hide knows.
 func (g *Gateway) Redact(ctx context.Context, text string) string {
+	if g.Refresh != nil {
+		// Asking for a key that expires may run a program or prompt the user.
+		return Hide(text, secretsSentTo(Origin(g.URL))...)
+	}
 	// Secrets that cannot be read were never sent, so they cannot have been echoed.
 	secrets, _ := g.secrets(context.WithoutCancel(ctx))
-	values := []string{secrets.Key}
-	for _, value := range secrets.Headers {
+	return Hide(text, secrets.values()...)
+}
+
+// values returns each secret, and each header's credential without its scheme.
+func (s Secrets) values() []string {
+	values := []string{s.Key}
+	for _, value := range s.Headers {
 		_, credential, _ := strings.Cut(value, " ")
 		values = append(values, value, credential)
 	}
-	return Hide(text, values...)
+	return values
 }
 
 // Hide replaces secrets in text. It finds them as they are, in hex and in base64, and under

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"net/http"
@@ -8,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
 // timeouts are the limits by which a dead connection is found.
@@ -22,40 +25,68 @@ type timeouts struct {
 var defaultTimeouts = timeouts{connect: 20 * time.Second, silence: 10 * time.Second, answer: 15 * time.Second}
 
 // poolKey holds the settings that decide whether two gateways can share connections.
-type poolKey struct{ origin, proxy string }
+type poolKey struct {
+	origin, proxy string
+	certificates  Certificates
+}
 
-// pools maps each poolKey to its *pool, so that connections outlive a change of settings.
-var pools sync.Map
+// mostPools bounds memory when certificates are renewed often. A dropped pool's connections close when idle.
+const mostPools = 256
+
+// pools lets connections outlive a change of settings.
+var pools = sync.OnceValue(func() *lru.Cache[poolKey, *pool] {
+	cache, _ := lru.New[poolKey, *pool](mostPools) // It fails only for a size below one.
+	return cache
+})
 
 // pool holds the connections to one server, and what they have shown about it.
 type pool struct {
-	client   *http.Client
-	timeouts timeouts
-	system   systemProxy
-	// receipts is a receiptSupport.
-	receipts atomic.Int32
+	client               *http.Client
+	timeouts             timeouts
+	system               systemProxy
+	hasClientCertificate bool
+	warming              sync.Mutex
+
+	lastAnswer          atomic.Pointer[time.Time] // nil until the server has answered
+	askedForCertificate atomic.Bool
+	receipts            atomic.Int32 // a receiptSupport
+	endpoints           sync.Map     // of *compression
 }
 
-func (g *Gateway) poolKey() poolKey { return poolKey{Origin(g.URL), g.Proxy} }
+func (g *Gateway) poolKey() (key poolKey, err error) {
+	key = poolKey{origin: Origin(g.URL), proxy: g.Proxy}
+	if g.Certificates != nil {
+		key.certificates, err = g.Certificates()
+	}
+	return key, err
+}
 
+// pool returns the gateway's connections, or a *SetupError.
 func (g *Gateway) pool() (*pool, error) {
-	key := g.poolKey()
-	if known, ok := pools.Load(key); ok {
-		return known.(*pool), nil
+	key, err := g.poolKey()
+	if err != nil {
+		return nil, &SetupError{Err: err, Certificate: true}
+	}
+	if known, ok := pools().Get(key); ok {
+		return known, nil
 	}
 	created, err := newPool(key, defaultTimeouts)
 	if err != nil {
 		return nil, err
 	}
-	known, _ := pools.LoadOrStore(key, created)
-	return known.(*pool), nil
+	known, _, _ := pools().PeekOrAdd(key, created)
+	return cmp.Or(known, created), nil
 }
 
 func newPool(key poolKey, limits timeouts) (*pool, error) {
-	p := &pool{timeouts: limits, system: systemProxy{read: readSystemProxy}}
+	p := &pool{timeouts: limits, system: systemProxy{read: readSystemProxy}, hasClientCertificate: key.certificates.Client != ""}
 	proxy, err := proxyFunc(key.proxy, &p.system)
 	if err != nil {
-		return nil, err
+		return nil, &SetupError{Err: err}
+	}
+	secure, err := key.certificates.config(&p.askedForCertificate)
+	if err != nil {
+		return nil, &SetupError{Err: err, Certificate: true}
 	}
 	const probes = 3
 	dialer := &net.Dialer{
@@ -68,6 +99,7 @@ func newPool(key poolKey, limits timeouts) (*pool, error) {
 		Transport: &http.Transport{
 			Proxy:               proxy,
 			DialContext:         dialer.DialContext,
+			TLSClientConfig:     secure,
 			TLSHandshakeTimeout: limits.connect,
 			ForceAttemptHTTP2:   true,
 			HTTP2:               &http.HTTP2Config{SendPingTimeout: limits.silence, PingTimeout: limits.answer},
@@ -89,15 +121,20 @@ func (p *pool) send(request *http.Request) (*http.Response, error) {
 		p.client.CloseIdleConnections()
 		response, err = p.sendWatched(request)
 	}
-	if err != nil && request.Context().Err() == nil {
-		p.client.CloseIdleConnections()
-		p.system.forget()
+	if err == nil {
+		p.lastAnswer.Store(new(time.Now()))
+		return response, nil
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		// The wrapper repeats a redirect's whole URL, which may echo the key.
-		return nil, failure.Err
+		err = failure.Err
 	}
-	return response, err
+	if request.Context().Err() != nil {
+		return nil, err
+	}
+	p.client.CloseIdleConnections()
+	p.system.forget()
+	return nil, p.certificateError(err)
 }
 
 func checkRedirect(next *http.Request, via []*http.Request) error {

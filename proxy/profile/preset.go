@@ -39,6 +39,8 @@ type Preset struct {
 	KeyPath     string         `toml:"key_path" json:"-"`    // a free endpoint that does check the key
 	Unreachable *regexp.Regexp `toml:"unreachable" json:"-"` // models that it lists but serves on none of Wires
 
+	Compression string `toml:"compression" json:"-"` // gzip or zstd, if it is known to read requests in that encoding
+
 	Like       string                  `toml:"like" json:"-"`  // an earlier preset that supplies whatever this one leaves out
 	Paths      map[Wire]string         `toml:"paths" json:"-"` // for wires that are served under another path than URL's
 	ModelWires map[Wire]*regexp.Regexp `toml:"model_wires" json:"-"`

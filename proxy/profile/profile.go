@@ -11,6 +11,7 @@ const (
 	Chat      Wire = "chat"
 	Anthropic Wire = "anthropic"
 	Responses Wire = "responses"
+	Gemini    Wire = "gemini"
 )
 
 // Profile is the set of quirks in force for one model on one gateway. The flag
@@ -18,6 +19,7 @@ const (
 // has choices, the first is the default; other defaults are zero values.
 type Profile struct {
 	TokenCap          string   `flag:"token_cap" choices:"max_tokens,max_completion_tokens" help:"Name of the output limit in Chat requests"`
+	VertexPaths       bool     `flag:"vertex_paths" help:"Address Gemini and Claude models under their publisher, as Vertex AI does"`
 	Omit              []string `flag:"omit" help:"Optional request fields to leave out, such as temperature or stream_options"`
 	SendCacheKey      bool     `flag:"send_cache_key" help:"Send Codex's prompt_cache_key in Chat requests"`
 	SessionHeader     string   `flag:"session_header" help:"Header that carries a stable id for each thread"`
