@@ -1,10 +1,13 @@
 package proxy
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	"patchbay/proxy/catalog"
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/threads"
 	"patchbay/proxy/record"
 )
 
@@ -39,10 +42,27 @@ func (l *loop) showTarget() {
 		r.FallbackFor = primary.Slug
 		x.journal.Note(record.Route, "tried the fallback %s", model.Slug)
 		x.notify(fmt.Sprintf("Using the fallback %s, as %s is unavailable", model.Slug, primary.Slug))
-	} else if hasNotice {
+	} else if l.footerIsOutOfDate() || hasNotice {
 		x.notify("Asking " + model.Slug)
 	}
 	x.journal.Publish()
+}
+
+// footerIsOutOfDate reports, at the start of a turn, that Codex's footer probably names
+// another model than the target. Codex reads the name when it starts, and keeps it after a switch.
+func (l *loop) footerIsOutOfDate() bool {
+	x, items := l.exchange, l.request.Items
+	active := x.config.Catalog.Active()
+	if x.caller.Role != record.Turn || l.request.Model != catalog.ActiveSlug || active == nil {
+		return false
+	}
+	var named string
+	x.server.memory.threads.Update(x.caller, func(thread *threads.Thread) {
+		thread.FirstActive = cmp.Or(thread.FirstActive, active.Slug)
+		named = thread.FirstActive
+	})
+	startsTurn := len(items) > 0 && items[len(items)-1].Kind == conv.UserItem
+	return startsTurn && named != l.target.Model.Slug
 }
 
 // notify shows a line in Codex's status. Other clients would not understand it.

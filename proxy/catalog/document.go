@@ -151,7 +151,8 @@ func (c *Catalog) aliasEntry(slug string) (entry codexEntry, target string) {
 
 func (c *Catalog) activeEntry() codexEntry {
 	entry, target := c.aliasEntry(ActiveSlug)
-	entry.DisplayName, entry.Visibility = "Patchbay", "list"
+	// Codex shows this name in its footer and in /status, where users look to see where their code goes.
+	entry.DisplayName, entry.Visibility = target+" via Patchbay", "list"
 	entry.Description = "Follows the model chosen in Patchbay, now " + target
 	return entry
 }

@@ -51,6 +51,9 @@ func TestDocument(t *testing.T) {
 	if last := document.Data[len(document.Data)-1]; len(document.Data) != len(listed) || last != (openAIEntry{ID: "home/local", Object: "model", OwnedBy: "home", MaxModelLen: 48000}) {
 		t.Errorf("data is %+v", document.Data)
 	}
+	if name := bySlug["patchbay"].DisplayName; name != "home/local via Patchbay" {
+		t.Errorf("Codex's footer would say %q", name)
+	}
 	if bySlug["work/big"].Visibility != "hide" {
 		t.Error("a hidden model should keep its entry")
 	}

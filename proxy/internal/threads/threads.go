@@ -15,6 +15,8 @@ const mostThreads = 4096
 type Thread struct {
 	// Serving is the slug of the model that last answered.
 	Serving string
+	// FirstActive is the slug that was active at the thread's first request.
+	FirstActive string
 	// LargestWindow is the largest window that Codex may believe the thread has.
 	LargestWindow int
 	// Counted is the length of the last prompt by the gateway's count, and Estimated by Patchbay's.
