@@ -85,6 +85,11 @@ need_desktop_libraries() {
 			pkg-config libgl1-mesa-dev xorg-dev libxkbcommon-dev libwayland-dev
 }
 
+# The window's tests measure Chinese labels in this font.
+need_chinese_font() {
+	[[ -f /usr/share/fonts/truetype/droid/DroidSansFallbackFull.ttf ]] || apt_install "the font Droid Sans Fallback" fonts-droid-fallback
+}
+
 need_linter() {
 	golangci-lint linters --config "$root/.golangci.yml" >/dev/null 2>&1 && return
 	say "Building golangci-lint $linter_release in $cache/tools"

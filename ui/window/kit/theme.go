@@ -162,7 +162,7 @@ func toneFor(name fyne.ThemeColorName) (Tone, bool) {
 	return 0, false
 }
 
-// Size implements fyne.Theme.
+// Size implements fyne.Theme. Names that are new in Fyne 2.8 are spelled out, so that 2.7 still builds.
 func (Theme) Size(name fyne.ThemeSizeName) float32 {
 	switch name {
 	case theme.SizeNameText:
@@ -175,13 +175,13 @@ func (Theme) Size(name fyne.ThemeSizeName) float32 {
 		return 21
 	case theme.SizeNamePadding:
 		return 6
-	case theme.SizeNamePopupRadius:
+	case "popupRadius":
 		return cardRadius
-	case theme.SizeNameModalBlurRadius: // A blur is slow where there is no graphics card.
+	case "modalBlurRadius": // A blur is slow where there is no graphics card.
 		return 0
 	case theme.SizeNameInlineIcon:
 		return iconSize
-	case theme.SizeNameInputRadius, theme.SizeNameSelectionRadius, theme.SizeNameButtonRadius, theme.SizeNameMenuRadius:
+	case theme.SizeNameInputRadius, theme.SizeNameSelectionRadius, "buttonRadius", "menuRadius":
 		return controlRadius
 	case theme.SizeNameScrollBar:
 		return 10
