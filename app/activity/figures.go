@@ -18,15 +18,49 @@ func Model(r record.Record) string {
 	return r.Gateway + "/" + r.Model
 }
 
-// Speed returns output tokens a second, from the first token on. An answer that
-// arrives in one piece has none.
+// Speed returns output tokens a second, from the first token on.
 func Speed(r record.Record) (perSecond float64, known bool) {
-	writing := r.Duration - r.FirstToken
-	if r.Usage == nil || r.FirstToken == 0 || writing < 20*time.Millisecond {
+	output, writing := Writing(r.Attempts)
+	if writing == 0 {
 		return 0, false
 	}
-	return float64(r.Usage.Output) / writing.Seconds(), true
+	return float64(output) / writing.Seconds(), true
 }
+
+// Writing sums the output of attempts and the time in which it was written. It
+// leaves out an answer that arrived in one piece, whose speed cannot be seen.
+func Writing(attempts []record.Attempt) (output int64, writing time.Duration) {
+	for _, a := range attempts {
+		if took := a.Duration - a.FirstToken; a.Usage != nil && a.FirstToken > 0 && took >= 20*time.Millisecond {
+			output, writing = output+a.Usage.Output, writing+took
+		}
+	}
+	return output, writing
+}
+
+// Cost sums the attempts whose cost is known, in US dollars.
+func Cost(attempts []record.Attempt) (dollars float64, known bool) {
+	for _, a := range attempts {
+		if a.Cost != nil {
+			dollars, known = dollars+*a.Cost, true
+		}
+	}
+	return dollars, known
+}
+
+// Repairs counts what Patchbay had to mend in a request or its answer.
+func Repairs(r record.Record) (count int) {
+	for _, note := range r.Notes {
+		if note.Kind == record.Repair {
+			count++
+		}
+	}
+	return count
+}
+
+// Routine reports whether a note is of a kind that healthy requests have, such as
+// a tool that the model cannot use. Lists of requests leave such notes out.
+func Routine(note record.Note) bool { return note.Kind == record.Drop || note.Kind == record.Route }
 
 // CacheShare returns the part of the input, from 0 to 1, that came from a cache.
 func CacheShare(r record.Record) (share float64, known bool) {

@@ -12,7 +12,6 @@ import (
 	"patchbay/app/usage"
 	"patchbay/proxy"
 	"patchbay/proxy/profile"
-	"patchbay/proxy/record"
 )
 
 // Verdict is the outcome of one step of TestGateway.
@@ -32,7 +31,7 @@ func (e *Editor) TestGateway(ctx context.Context, target string, report func(Ver
 	var mu sync.Mutex
 	var learned []profile.Lesson
 	server := &proxy.Server{
-		Observe: func(r record.Record) { state.RecordUsage(recorder, r) },
+		Observe: recorder.Add,
 		Learn: func(lesson profile.Lesson) {
 			mu.Lock()
 			defer mu.Unlock()

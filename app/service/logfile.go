@@ -25,7 +25,7 @@ func newLogFile(path string, report func(error)) *logFile {
 func (l *logFile) Write(line []byte) (int, error) {
 	n, err := l.file.Write(line)
 	if wasFailing := l.failing.Swap(err != nil); err != nil && !wasFailing {
-		l.report(fmt.Errorf("the log and usage are not being saved: %w", err))
+		l.report(fmt.Errorf("the log is not being saved, and usage is kept in memory until it can be: %w", err))
 	} else if err == nil && wasFailing {
 		l.report(nil)
 	}

@@ -28,10 +28,9 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) {
 // observe takes each state of a request from the proxy.
 func (s *Service) observe(r record.Record) {
 	s.board.Observe(r)
-	state := s.Current()
-	state.RecordUsage(s.usage, r)
+	s.usage.Add(r)
 	if r.FirstToken > 0 || r.State == record.Completed {
-		if m := state.Catalog.Find(activity.Model(r)); m != nil && m.WindowUnconfirmed() {
+		if m := s.Current().Catalog.Find(activity.Model(r)); m != nil && m.WindowUnconfirmed() {
 			s.refresher.confirmWindow(m)
 		}
 	}

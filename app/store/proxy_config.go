@@ -4,11 +4,8 @@ import (
 	"context"
 	"time"
 
-	"patchbay/app/activity"
-	"patchbay/app/usage"
 	"patchbay/app/vault"
 	"patchbay/proxy"
-	"patchbay/proxy/catalog"
 	"patchbay/proxy/gateway"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/record"
@@ -46,18 +43,4 @@ func (s *State) gatewaysForProxy() map[string]*gateway.Gateway {
 		gateways[saved.Name] = &g
 	}
 	return gateways
-}
-
-// RecordUsage records a finished request at its model's prices.
-func (s *State) RecordUsage(recorder *usage.Recorder, r record.Record) {
-	if r.State == record.Running {
-		return
-	}
-	var prices catalog.Prices
-	if r.Usage != nil {
-		if m, _, err := s.Catalog.Resolve(activity.Model(r)); err == nil {
-			prices = m.Prices
-		}
-	}
-	recorder.Add(r, prices)
 }

@@ -25,11 +25,27 @@ type exportedRow struct {
 	Cost       *float64 `json:"cost_usd"`
 	Unmetered  int      `json:"unmetered_requests"`
 	Unpriced   int      `json:"unpriced_requests"`
+
+	Estimated      int      `json:"estimated_requests"`
+	FailedAttempts int      `json:"failed_attempts"`
+	Repairs        int      `json:"repairs"`
+	FirstToken     *float64 `json:"first_token_seconds"`
+	Speed          *float64 `json:"tokens_per_second"`
 }
 
 func export(row Row) exportedRow {
-	e := exportedRow{Group: row.Group, Requests: row.Requests, Failed: row.Failed, Unmetered: row.Unmetered, Unpriced: row.Unpriced()}
-	if t := row.Tokens; row.TokensKnown() {
+	e := exportedRow{
+		Group: row.Group, Requests: row.Requests, Failed: row.Failed, Unmetered: row.Unmetered, Unpriced: row.Unpriced(),
+		Estimated: row.Estimated, FailedAttempts: row.FailedAttempts, Repairs: row.Repairs,
+	}
+	if mean, known := row.FirstToken(); known {
+		e.FirstToken = new(float64(mean.Milliseconds()) / 1e3)
+	}
+	if perSecond, known := row.Speed(); known {
+		e.Speed = new(math.Round(perSecond*10) / 10)
+	}
+	t := row.Tokens
+	if row.TokensKnown() {
 		e.Input, e.Output = &t.Input, &t.Output
 		if !t.CacheUnknown {
 			e.Cached, e.CacheWrite = &t.Cached, &t.CacheWrite
@@ -62,8 +78,10 @@ func (r Report) WriteJSON(w io.Writer) error {
 		Days     []exportedRow `json:"days"`
 		Gateways []exportedRow `json:"gateways"`
 		Models   []exportedRow `json:"models"`
+		Projects []exportedRow `json:"projects"`
+		Roles    []exportedRow `json:"roles"`
 		Rows     []exportedRow `json:"rows"`
-	}{export(Row{Totals: r.Total}), exportAll(r.Days), exportAll(r.Gateways), exportAll(r.Models), exportAll(r.Rows)}, jsontext.WithIndent("  "))
+	}{export(Row{Totals: r.Total}), exportAll(r.Days), exportAll(r.Gateways), exportAll(r.Models), exportAll(r.Projects), exportAll(r.Roles), exportAll(r.Rows)}, jsontext.WithIndent("  "))
 	if err != nil {
 		return err
 	}
@@ -76,12 +94,14 @@ func (r Report) WriteCSV(w io.Writer) error {
 	lines := [][]string{{
 		"day", "gateway", "model", "requests", "failed_requests", "input_tokens", "cached_tokens", "cache_write_tokens",
 		"output_tokens", "reasoning_tokens", "cache_share", "cost_usd", "unmetered_requests", "unpriced_requests",
+		"estimated_requests", "failed_attempts", "repairs", "first_token_seconds", "tokens_per_second",
 	}}
 	for _, e := range exportAll(r.Rows) {
 		lines = append(lines, []string{
 			e.Day, textCell(e.Gateway), textCell(e.Model), strconv.Itoa(e.Requests), strconv.Itoa(e.Failed),
 			numberCell(e.Input), numberCell(e.Cached), numberCell(e.CacheWrite), numberCell(e.Output), numberCell(e.Reasoning),
 			numberCell(e.CacheShare), numberCell(e.Cost), strconv.Itoa(e.Unmetered), strconv.Itoa(e.Unpriced),
+			strconv.Itoa(e.Estimated), strconv.Itoa(e.FailedAttempts), strconv.Itoa(e.Repairs), numberCell(e.FirstToken), numberCell(e.Speed),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(lines)

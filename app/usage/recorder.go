@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"bytes"
 	"errors"
 	"log/slog"
 	"os"
@@ -9,14 +10,17 @@ import (
 	"sync"
 	"time"
 
-	"patchbay/proxy/catalog"
+	"patchbay/app/internal/watch"
 	"patchbay/proxy/record"
 )
 
-// mostWaiting bounds memory while the disk does not answer.
-const mostWaiting = 100_000
+const (
+	// mostWaiting bounds memory while the disk is full or does not answer.
+	mostWaiting = 100_000
+	retryAfter  = 30 * time.Second
+)
 
-// limits bound the store, in bytes. The defaults hold over a million requests.
+// limits bound the store, in bytes. The defaults hold most of a million requests.
 type limits struct{ file, store int64 }
 
 type pendingLine struct {
@@ -62,13 +66,12 @@ func open(dir string, log *slog.Logger, bounds limits) *Recorder {
 
 // Add records a finished request without waiting for the disk. It ignores
 // requests that are still running or never reached a gateway.
-func (r *Recorder) Add(request record.Record, prices catalog.Prices) {
-	if request.State == record.Running || request.Gateway == "" {
+func (r *Recorder) Add(request record.Record) {
+	if request.State == record.Running {
 		return
 	}
 	// A request counts on the day it ends, so that today's total never goes back to yesterday.
-	line := pendingLine{dayOf(request.Start.Add(request.Duration)), formatLine(request, prices)}
-	_, totals, _ := parseLine(line.text)
+	day, lines := dayOf(request.Start.Add(request.Duration)), formatLines(request)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -76,25 +79,25 @@ func (r *Recorder) Add(request record.Record, prices catalog.Prices) {
 		r.dropped++
 		return
 	}
-	if r.turnDay(); line.day == r.day {
-		r.today.add(totals)
+	r.startNewDay()
+	for _, text := range lines {
+		if day == r.day {
+			r.today.add(totalsOf(text))
+		}
+		r.waiting = append(r.waiting, pendingLine{day, text})
 	}
-	r.waiting = append(r.waiting, line)
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
+	watch.Signal(r.wake)
 }
 
 // Today returns today's totals from memory, including every request added so far.
 func (r *Recorder) Today() Totals {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.turnDay()
+	r.startNewDay()
 	return r.today
 }
 
-func (r *Recorder) turnDay() {
+func (r *Recorder) startNewDay() {
 	if day := dayOf(time.Now()); day != r.day {
 		r.day, r.today = day, Totals{}
 	}
@@ -111,55 +114,89 @@ func (r *Recorder) Close() {
 	<-r.done
 }
 
+// run keeps what the disk refuses, and offers it again until Close.
 func (r *Recorder) run() {
 	defer close(r.done)
-	for range r.wake {
-		r.mu.Lock()
-		lines, dropped := r.waiting, r.dropped
-		r.waiting, r.dropped = nil, 0
-		r.mu.Unlock()
-		if dropped > 0 {
-			r.log.Warn("usage was not recorded, as the disk is too slow", "requests", dropped)
+	var retry <-chan time.Time
+	for open := true; open; {
+		select {
+		case _, open = <-r.wake:
+		case <-retry:
 		}
-		if err := r.write(lines); err != nil {
+		err := r.flush()
+		switch {
+		case err == nil:
+			retry = nil
+			continue
+		case !open:
 			r.log.Warn("usage was not recorded", "error", err)
+		case retry == nil:
+			r.log.Warn("usage cannot be saved yet, and is kept in memory", "error", err)
 		}
+		retry = time.After(retryAfter)
 	}
 }
 
-func (r *Recorder) write(lines []pendingLine) error {
+func (r *Recorder) flush() error {
+	r.mu.Lock()
+	lines, dropped := r.waiting, r.dropped
+	r.dropped = 0
+	r.mu.Unlock()
+	if dropped > 0 {
+		r.log.Warn("usage was not recorded, as too much was waiting for the disk", "requests", dropped)
+	}
+	written, err := r.write(lines)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.waiting = r.waiting[written:]
+	if len(r.waiting) == 0 {
+		r.waiting = nil
+	}
+	return err
+}
+
+// write returns how many of the lines are in the store, so that none is written twice.
+func (r *Recorder) write(lines []pendingLine) (written int, err error) {
 	const mostAtOnce = 64 << 10
-	for len(lines) > 0 {
-		day := lines[0].day
-		// The newline ends whatever a killed process left half written.
+	for written < len(lines) {
+		day := lines[written].day
+		// The newline ends whatever a killed process or a full disk left half written.
 		text := []byte{'\n'}
-		for ; len(lines) > 0 && lines[0].day == day && len(text) < mostAtOnce; lines = lines[1:] {
-			text = append(text, lines[0].text...)
+		for i := written; i < len(lines) && lines[i].day == day && len(text) < mostAtOnce; i++ {
+			text = append(text, lines[i].text...)
 		}
-		if err := r.append(day, text); err != nil {
+		size, err := r.append(day, text)
+		written += wholeLines(text, size)
+		if err != nil {
 			r.current = segment{}
-			return err
+			return written, err
 		}
 	}
-	return nil
+	return written, nil
+}
+
+// wholeLines counts the lines that a reader will accept if only size bytes of a
+// write arrive. A line that lacks nothing but its newline is one of them.
+func wholeLines(text []byte, size int) int {
+	return bytes.Count(text[1:min(size+1, len(text))], []byte{'\n'})
 }
 
 // append opens the file each time, so that the user may delete or move the store at any moment.
-func (r *Recorder) append(day string, text []byte) error {
+func (r *Recorder) append(day string, text []byte) (size int, err error) {
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {
-		return err
+		return 0, err
 	}
 	if r.current.day != day || r.size(r.current) >= r.limits.file {
 		if err := r.startSegment(day); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	file, err := os.OpenFile(filepath.Join(r.dir, r.current.name()), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	_, err = file.Write(text)
-	return errors.Join(err, file.Close())
+	size, err = file.Write(text)
+	return size, errors.Join(err, file.Close())
 }
 
 func (r *Recorder) size(s segment) int64 {
@@ -179,12 +216,13 @@ func (r *Recorder) startSegment(day string) error {
 	r.current = segment{day: day, version: formatVersion}
 	total := r.limits.file
 	for _, s := range slices.Backward(all) {
-		if s.version != formatVersion {
+		if s.version > formatVersion {
 			continue
 		}
 		size := r.size(s)
-		if s.day == day && s.part >= r.current.part {
-			if r.current.part = s.part; size >= r.limits.file {
+		if s.version == formatVersion && s.day == day && s.part >= r.current.part {
+			r.current.part = s.part
+			if size >= r.limits.file {
 				r.current.part++
 			}
 		}

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,7 +19,9 @@ import (
 type Group struct {
 	Day     string `json:"day,omitzero"` // local date, as 2006-01-02
 	Gateway string `json:"gateway,omitzero"`
-	Model   string `json:"model,omitzero"` // the gateway's own id
+	Model   string `json:"model,omitzero"`   // the gateway's own id
+	Project string `json:"project,omitzero"` // the folder; empty if it is not known
+	Role    string `json:"role,omitzero"`    // a record.Kind
 }
 
 // Row is the totals of one group.
@@ -35,6 +36,8 @@ type Report struct {
 	Days     []Row // oldest first; days with no request are absent
 	Gateways []Row // most tokens first
 	Models   []Row // by gateway and model, most tokens first
+	Projects []Row // most tokens first
+	Roles    []Row // most tokens first
 	Rows     []Row // by day, gateway and model, in that order
 }
 
@@ -81,15 +84,20 @@ func readSegment(dir string, s segment) ([]Row, error) {
 	}
 	var rows []Row
 	positions := map[string]int{}
-	for line := range bytes.Lines(text) {
-		key, request, ok := parseLine(line)
+	var l line
+	var key []byte
+	for lineText := range bytes.Lines(text) {
+		if !l.parse(lineText, s.version) {
+			continue
+		}
+		request, ok := l.totals()
 		if !ok {
 			continue
 		}
+		key = l.appendKey(key[:0])
 		i, seen := positions[string(key)]
 		if !seen {
-			gateway, model, _ := strings.Cut(strings.ToValidUTF8(string(key), "?"), "\t")
-			i, rows = len(rows), append(rows, Row{Group: Group{s.day, gateway, model}})
+			i, rows = len(rows), append(rows, Row{Group: l.group(s.day)})
 			positions[string(key)] = i
 		}
 		rows[i].add(request)
@@ -99,7 +107,9 @@ func readSegment(dir string, s segment) ([]Row, error) {
 
 func summarise(rows []Row) Report {
 	report := Report{
-		Rows:     regroup(rows, func(g Group) Group { return g }),
+		Rows:     regroup(rows, func(g Group) Group { return Group{Day: g.Day, Gateway: g.Gateway, Model: g.Model} }),
+		Projects: regroup(rows, func(g Group) Group { return Group{Project: g.Project} }),
+		Roles:    regroup(rows, func(g Group) Group { return Group{Role: g.Role} }),
 		Days:     regroup(rows, func(g Group) Group { return Group{Day: g.Day} }),
 		Gateways: regroup(rows, func(g Group) Group { return Group{Gateway: g.Gateway} }),
 		Models:   regroup(rows, func(g Group) Group { return Group{Gateway: g.Gateway, Model: g.Model} }),
@@ -107,8 +117,9 @@ func summarise(rows []Row) Report {
 	mostTokens := func(a, b Row) int {
 		return cmp.Compare(b.Tokens.Input+b.Tokens.Output, a.Tokens.Input+a.Tokens.Output)
 	}
-	slices.SortStableFunc(report.Gateways, mostTokens)
-	slices.SortStableFunc(report.Models, mostTokens)
+	for _, grouped := range [][]Row{report.Gateways, report.Models, report.Projects, report.Roles} {
+		slices.SortStableFunc(grouped, mostTokens)
+	}
 	for _, day := range report.Days {
 		report.Total.add(day.Totals)
 	}
@@ -127,7 +138,7 @@ func regroup(rows []Row, coarser func(Group) Group) []Row {
 		sums[positions[group]].add(row.Totals)
 	}
 	slices.SortFunc(sums, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Gateway, b.Gateway), cmp.Compare(a.Model, b.Model))
+		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Gateway, b.Gateway), cmp.Compare(a.Model, b.Model), cmp.Compare(a.Project, b.Project), cmp.Compare(a.Role, b.Role))
 	})
 	return sums
 }

@@ -19,10 +19,10 @@ func TestVersion1AsCSV(t *testing.T) {
 	if err := read(t, "testdata/v1", time.Time{}).WriteCSV(&out); err != nil {
 		t.Fatal(err)
 	}
-	want := `day,gateway,model,requests,failed_requests,input_tokens,cached_tokens,cache_write_tokens,output_tokens,reasoning_tokens,cache_share,cost_usd,unmetered_requests,unpriced_requests
-2027-01-01,home,silent,1,0,,,,,,,,1,1
-2027-01-01,home,small,1,0,200,0,0,10,0,0,,0,1
-2027-01-01,work,vendor/big,2,1,1000,800,100,50,20,0.8,0.001665,0,0
+	want := `day,gateway,model,requests,failed_requests,input_tokens,cached_tokens,cache_write_tokens,output_tokens,reasoning_tokens,cache_share,cost_usd,unmetered_requests,unpriced_requests,estimated_requests,failed_attempts,repairs,first_token_seconds,tokens_per_second
+2027-01-01,home,silent,1,0,,,,,,,,1,1,0,0,0,,
+2027-01-01,home,small,1,0,200,0,0,10,0,0,,0,1,0,0,0,,
+2027-01-01,work,vendor/big,2,1,1000,800,100,50,20,0.8,0.001665,0,0,0,1,0,,
 `
 	if diff := cmp.Diff(want, out.String()); diff != "" {
 		t.Error(diff)
@@ -93,7 +93,7 @@ func BenchmarkRead500000(b *testing.B) {
 	for day := range 100 {
 		var text []byte
 		for i := range 5000 {
-			text = append(text, formatLine(request(noon(day), fmt.Sprint("gateway-", i%4), fmt.Sprint("vendor/model-", i%20)), priced())...)
+			text = append(text, formatLines(request(noon(day), fmt.Sprint("gateway-", i%4), fmt.Sprint("vendor/model-", i%20)))[0]...)
 		}
 		write(b, filepath.Join(dir, segment{dayOf(noon(day)), 0, formatVersion}.name()), text)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"patchbay/proxy/record"
 )
@@ -11,16 +12,24 @@ import (
 // Unknown stands for a figure that no gateway reported or no price covers.
 const Unknown = "unknown"
 
-// Totals sum some requests.
+// Totals sum some requests. One that went to two models counts once for each.
 type Totals struct {
 	Requests  int
 	Failed    int
-	Metered   int          // requests whose tokens the gateway reported
+	Metered   int          // requests whose tokens were counted
 	Unmetered int          // requests that were served with no such report
 	Priced    int          // metered requests whose model had prices
+	Estimated int          // metered requests whose tokens Patchbay estimated
 	Tokens    record.Usage // of the metered requests
 
-	nanodollars int64
+	FailedAttempts int // also those after which the same model answered
+	Repairs        int
+
+	nanodollars   int64
+	firstTokens   int // requests in firstTokenSum
+	firstTokenSum time.Duration
+	timedOutput   int64 // tokens written in the time of writing
+	writing       time.Duration
 }
 
 func (t *Totals) add(other Totals) {
@@ -31,6 +40,26 @@ func (t *Totals) add(other Totals) {
 	t.Priced += other.Priced
 	t.Tokens.Add(other.Tokens)
 	t.nanodollars += other.nanodollars
+	t.Estimated += other.Estimated
+	t.FailedAttempts += other.FailedAttempts
+	t.Repairs += other.Repairs
+	t.firstTokens += other.firstTokens
+	t.firstTokenSum += other.firstTokenSum
+	t.timedOutput += other.timedOutput
+	t.writing += other.writing
+}
+
+// FirstToken is the mean time from sending a request to its first token.
+func (t Totals) FirstToken() (mean time.Duration, known bool) {
+	return t.firstTokenSum / time.Duration(max(1, t.firstTokens)), t.firstTokens > 0
+}
+
+// Speed is output tokens a second, from the first token on.
+func (t Totals) Speed() (perSecond float64, known bool) {
+	if t.writing == 0 {
+		return 0, false
+	}
+	return float64(t.timedOutput) / t.writing.Seconds(), true
 }
 
 // Unpriced is the number of served requests that Cost leaves out.
@@ -53,24 +82,24 @@ func (t Totals) CacheShare() (share float64, known bool) {
 }
 
 // CountText shows one of the counts in Tokens, or a sum of them: "1.2M",
-// "1.2M+" if some requests are missing from it, or Unknown.
+// "1.2M+" if some requests are missing from it, "~1.2M" if some are estimated, or Unknown.
 func (t Totals) CountText(tokens int64) string {
 	if !t.TokensKnown() {
 		return Unknown
 	}
-	return FormatTokens(tokens) + atLeast(t.Unmetered)
+	return t.estimateMark() + FormatTokens(tokens) + atLeast(t.Unmetered)
 }
 
 // TokensText shows input and output together, as CountText does.
 func (t Totals) TokensText() string { return t.CountText(t.Tokens.Input + t.Tokens.Output) }
 
-// CostText shows the cost: "$1.20", "$1.20+" if some requests are missing from it, or Unknown.
+// CostText shows the cost, with the marks of CountText.
 func (t Totals) CostText() string {
 	dollars, known := t.Cost()
 	if !known {
 		return Unknown
 	}
-	return FormatCost(dollars) + atLeast(t.Unpriced())
+	return t.estimateMark() + FormatCost(dollars) + atLeast(t.Unpriced())
 }
 
 // CacheText shows the cache share as a percentage, or Unknown.
@@ -80,6 +109,13 @@ func (t Totals) CacheText() string {
 		return Unknown
 	}
 	return fmt.Sprintf("%.0f%%", share*100)
+}
+
+func (t Totals) estimateMark() string {
+	if t.Estimated > 0 {
+		return "~"
+	}
+	return ""
 }
 
 func atLeast(missing int) string {

@@ -3,18 +3,13 @@ package usage
 import (
 	"testing"
 
-	"patchbay/proxy/catalog"
 	"patchbay/proxy/record"
 )
 
 func TestUnreportedCacheIsUnknownNotZero(t *testing.T) {
 	var total Totals
 	count := func(u *record.Usage) {
-		_, request, ok := parseLine(formatLine(record.Record{State: record.Completed, Usage: u}, catalog.Prices{}))
-		if !ok {
-			t.Fatal("the line does not read back")
-		}
-		total.add(request)
+		total.add(totalsOf(formatLine(record.Record{}, []record.Attempt{{State: record.Completed, Usage: u}})))
 	}
 	count(&record.Usage{Input: 100, Output: 5, CacheUnknown: true, ReasoningUnknown: true})
 	count(nil)
