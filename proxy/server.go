@@ -40,6 +40,10 @@ type Server struct {
 	memory   *memory
 }
 
+// ContinueIDs makes the ids of requests go on from last, which an earlier run gave.
+// It must be called before the first request.
+func (s *Server) ContinueIDs(last uint64) { s.lastID.Store(last) }
+
 // SetConfig makes config the one for every request that starts from now on.
 func (s *Server) SetConfig(config *Config) {
 	s.initOnce.Do(func() { s.memory = newMemory(s) })

@@ -1,5 +1,5 @@
 // Package activity remembers the latest requests, and what they show about
-// each gateway's health. It keeps them in memory only.
+// each gateway's health.
 package activity
 
 import (
@@ -29,25 +29,50 @@ type Board struct {
 	tracker  tracker
 }
 
-// Observe takes each state of a request.
-func (b *Board) Observe(r record.Record) {
+// Restore takes the requests of earlier runs, which say nothing about health now.
+func (b *Board) Restore(earlier []record.Record) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, r := range earlier {
+		b.keep(r)
+	}
+}
+
+// LastID returns the highest id among the finished requests.
+func (b *Board) LastID() (id uint64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, e := range b.finished {
+		id = max(id, e.record.ID)
+	}
+	return id
+}
+
+// Observe takes each state of a request, and reports whether it is the first.
+func (b *Board) Observe(r record.Record) (first bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.running == nil {
 		b.running, b.tracker.health = map[uint64]record.Record{}, map[string]Health{}
 	}
-	b.revision++
-	b.tracker.observe(b.running[r.ID], r)
+	before, known := b.running[r.ID]
+	b.tracker.observe(before, r)
 	if r.State == record.Running {
 		b.running[r.ID] = r
-		return
+	} else {
+		delete(b.running, r.ID)
+		b.keep(r)
 	}
-	delete(b.running, r.ID)
+	return !known
+}
+
+func (b *Board) keep(finished record.Record) {
+	b.revision++
 	if len(b.finished) < Kept {
-		b.finished = append(b.finished, entry{r, b.revision})
+		b.finished = append(b.finished, entry{finished, b.revision})
 		return
 	}
-	b.finished[b.oldest] = entry{r, b.revision}
+	b.finished[b.oldest] = entry{finished, b.revision}
 	b.oldest = (b.oldest + 1) % Kept
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -17,7 +16,7 @@ import (
 )
 
 // Fixed columns, since --follow cannot see the rows to come.
-const activityRow = "%-8s  %-10s  %-10s  %6s  %6s  %6s  %5s  %5s  %s"
+const activityRow = "%5v  %-8s  %-10s  %-10s  %6s  %6s  %6s  %5s  %5s  %s"
 
 // listedRequest is a record with the figures that follow from it. Nil is unknown.
 type listedRequest struct {
@@ -40,8 +39,9 @@ func ifKnown(figure float64, known bool) *float64 {
 func activityCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "activity", Short: "List the latest requests, with each repair, retry and error", Args: takes(0, 0),
-		Long: fmt.Sprintf("List the running proxy's latest requests, oldest first. It remembers %d, and no prompts.", activity.Kept),
+		Long: fmt.Sprintf("List the latest requests, oldest first. Patchbay remembers up to %d, and no prompts.", activity.Kept),
 	}
+	cmd.AddCommand(activityShowCommand(e))
 	asJSON := jsonFlag(cmd)
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing requests as they end; with --json, one on each line")
 	last := cmd.Flags().UintP("last", "n", 0, "how many to list (default 20, or all with --json)")
@@ -49,22 +49,21 @@ func activityCommand(e *env) *cobra.Command {
 		if *last == 0 && !*asJSON {
 			*last = 20
 		}
-		latest := func(all []record.Record) []record.Record {
-			return all[len(all)-int(min(uint(len(all)), cmp.Or(*last, uint(len(all))))):]
-		}
 		if *follow {
-			return e.followActivity(cmd, *asJSON, latest)
+			remark(cmd, "Following requests; Ctrl-C stops.")
+			printer := activityFollower{cmd: cmd, asJSON: *asJSON, last: *last}
+			return e.app.Client.Follow(cmd.Context(), printer.update)
 		}
 		live := e.app.Client.Live(cmd.Context())
 		if !live.Status.Running {
-			remark(cmd, "The proxy is not running. Earlier requests are in "+e.app.Home.LogFile())
+			remark(cmd, "The proxy is not running.")
 		} else if len(live.Requests) == 0 && !*asJSON {
 			remark(cmd, "No requests yet.")
 		}
 		if *asJSON {
-			return printJSON(cmd, each(latest(live.Requests), listRequest))
+			return printJSON(cmd, each(latest(live.Requests, *last), listRequest))
 		}
-		for i, r := range latest(live.Requests) {
+		for i, r := range latest(live.Requests, *last) {
 			printRequest(cmd, r, i == 0)
 		}
 		return nil
@@ -72,63 +71,72 @@ func activityCommand(e *env) *cobra.Command {
 	return cmd
 }
 
-func (e *env) followActivity(cmd *cobra.Command, asJSON bool, latest func([]record.Record) []record.Record) error {
-	type identity struct {
-		id    uint64
-		start int64 // ids start again with the proxy
+// latest returns the last count requests, or with a count of zero all.
+func latest(all []record.Record, count uint) []record.Record {
+	if count == 0 || count > uint(len(all)) {
+		return all
 	}
-	var seen map[identity]bool
-	first := true
-	lines := jsontext.NewEncoder(cmd.OutOrStdout(), activity.JSON())
-	return e.app.Client.Follow(cmd.Context(), func(live health.Live) {
-		skipped := 0
-		if seen == nil {
-			skipped = len(live.Requests) - len(latest(live.Requests))
-			remark(cmd, "Following requests; Ctrl-C stops.")
+	return all[len(all)-int(count):]
+}
+
+// activityFollower prints each request once, when it has ended.
+type activityFollower struct {
+	cmd    *cobra.Command
+	asJSON bool
+	last   uint // how many earlier requests to begin with
+
+	ended      map[uint64]bool // by id; nil before the first update
+	hasHeading bool
+}
+
+func (f *activityFollower) update(live health.Live) {
+	candidates := live.Requests
+	if f.ended == nil {
+		candidates = latest(candidates, f.last)
+	}
+	for _, r := range candidates {
+		if r.State != record.Running && !f.ended[r.ID] {
+			f.print(r)
 		}
-		ended := map[identity]bool{}
-		for i, r := range live.Requests {
-			key := identity{r.ID, r.Start.UnixNano()}
-			switch ended[key] = r.State != record.Running; {
-			case !ended[key] || seen[key] || i < skipped:
-			case asJSON:
-				_ = json.MarshalEncode(lines, listRequest(r), activity.JSON()) // a closed pipe ends the process
-			default:
-				printRequest(cmd, r, first)
-				first = false
-			}
-		}
-		if len(ended) > 0 || seen == nil {
-			seen = ended
-		}
-	})
+	}
+	f.ended = map[uint64]bool{}
+	for _, r := range live.Requests {
+		f.ended[r.ID] = r.State != record.Running
+	}
+}
+
+func (f *activityFollower) print(r record.Record) {
+	if f.asJSON {
+		_ = json.MarshalEncode(jsontext.NewEncoder(f.cmd.OutOrStdout(), activity.JSON()), listRequest(r), activity.JSON()) // A closed pipe ends the process.
+		return
+	}
+	printRequest(f.cmd, r, !f.hasHeading)
+	f.hasHeading = true
 }
 
 func printRequest(cmd *cobra.Command, r record.Record, withHeading bool) {
 	if withHeading {
-		say(cmd, activityRow, "TIME", "KIND", "STATE", "FIRST", "IN", "OUT", "TOK/S", "CACHE", "MODEL")
+		say(cmd, activityRow, "ID", "TIME", "KIND", "STATE", "FIRST", "IN", "OUT", "TOK/S", "CACHE", "MODEL")
 	}
-	first, in, out, rate, cache := "-", "-", "-", "-", "-"
-	if r.FirstToken > 0 {
-		first = fmt.Sprintf("%.2fs", r.FirstToken.Seconds())
-	}
+	in, out, cache := absent, absent, absent
 	if r.Usage != nil {
-		in, out = usage.FormatTokens(r.Usage.Input), usage.FormatTokens(r.Usage.Output)
-	}
-	if perSecond, known := activity.Speed(r); known {
-		rate = fmt.Sprintf("%.0f", perSecond)
+		totals := usage.Sum(r)
+		in, out = totals.CountText(r.Usage.Input), totals.CountText(r.Usage.Output)
 	}
 	if share, known := activity.CacheShare(r); known {
 		cache = fmt.Sprintf("%.0f%%", 100*share)
 	}
-	say(cmd, activityRow, r.Start.Local().Format(time.TimeOnly), r.Kind, r.State, first, in, out, rate, cache, activity.Model(r))
+	say(cmd, activityRow, r.ID, r.Start.Local().Format(time.TimeOnly), r.Kind, r.State, secondsText(r.FirstToken), in, out, speedText(activity.Speed(r)), cache, activity.Model(r))
+	const indent = "       "
 	if r.FallbackFor != "" {
-		say(cmd, "          fallback for %s", r.FallbackFor)
+		say(cmd, indent+"fallback for %s", r.FallbackFor)
 	}
 	for _, note := range r.Notes {
-		say(cmd, "          %s: %s", strings.ReplaceAll(string(note.Kind), "_", " "), note.Text)
+		if !activity.Routine(note) {
+			say(cmd, indent+"%s: %s", strings.ReplaceAll(string(note.Kind), "_", " "), note.Text)
+		}
 	}
 	if r.Error != "" {
-		say(cmd, "          error: %s", r.Error)
+		say(cmd, indent+"error: %s", r.Error)
 	}
 }

@@ -12,8 +12,9 @@ import (
 )
 
 func TestListedRequestHasItsFiguresOrNull(t *testing.T) {
+	used := &record.Usage{Input: 100, Cached: 75, Output: 50}
 	for want, r := range map[string]record.Record{
-		`"tokens_per_second":25,"cache_share":0.75}`:   {FirstToken: time.Second, Duration: 3 * time.Second, Usage: &record.Usage{Input: 100, Cached: 75, Output: 50}},
+		`"tokens_per_second":25,"cache_share":0.75}`:   {Usage: used, Attempts: []record.Attempt{{FirstToken: time.Second, Duration: 3 * time.Second, Usage: used}}},
 		`"tokens_per_second":null,"cache_share":null}`: {},
 	} {
 		if got, err := json.Marshal(listRequest(r), activity.JSON()); err != nil || !strings.HasSuffix(string(got), want) {

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
+	"golang.org/x/text/width"
 
 	"patchbay/app/activity"
 	"patchbay/app/editor"
@@ -33,6 +33,15 @@ func say(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(cmd.OutOrStdout(), plain(fmt.Sprintf(format, args...)))
 }
 
+// sayLines prints a result of any length.
+func sayLines(cmd *cobra.Command, text string) {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	defer out.Flush()
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(out, plain(line))
+	}
+}
+
 // remark prints lines that are not the result, so that they stay out of a pipe.
 func remark(cmd *cobra.Command, notes ...string) {
 	for _, note := range notes {
@@ -47,17 +56,37 @@ func printJSON(cmd *cobra.Command, value any) error {
 	return json.MarshalEncode(encoder, value, activity.JSON())
 }
 
+// displayWidth counts the cells that a terminal gives to text: two for a Chinese
+// character, and none for an accent that joins the letter before it.
+func displayWidth(text string) (cells int) {
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			cells += 2
+		case !unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+			cells++
+		}
+	}
+	return cells
+}
+
 // printTable aligns rows in columns.
 func printTable(cmd *cobra.Command, rows [][]string) error {
-	out := bufio.NewWriter(cmd.OutOrStdout())
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	widths := map[int]int{}
 	for _, row := range rows {
 		for i, cell := range row {
 			row[i] = plain(cell)
+			widths[i] = max(widths[i], displayWidth(row[i]))
 		}
-		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
-	return cmp.Or(table.Flush(), out.Flush())
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	for _, row := range rows {
+		for i := range len(row) - 1 {
+			row[i] += strings.Repeat(" ", widths[i]-displayWidth(row[i]))
+		}
+		fmt.Fprintln(out, strings.Join(row, "  "))
+	}
+	return out.Flush()
 }
 
 // printList prints items as JSON or as a table, or says why there are none.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -111,9 +110,7 @@ func diagnosticsCommand(e *env) *cobra.Command {
 	return &cobra.Command{
 		Use: "diagnostics", Short: "Print a report with no secrets, for a bug report", Args: takes(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
-			for line := range strings.Lines(e.app.Diagnostics(cmd.Context())) {
-				say(cmd, "%s", line)
-			}
+			sayLines(cmd, e.app.Diagnostics(cmd.Context()))
 		},
 	}
 }

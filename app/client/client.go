@@ -99,7 +99,7 @@ func (c *Client) offline(reason error) health.Live {
 		status.Running, status.PID = true, info.PID
 		status.Problems = slices.Insert(status.Problems, 0, problem)
 	}
-	return health.Live{Status: status.Conclude(home)}
+	return health.Live{Status: status.Conclude(home), Requests: activity.ReadHistory(home.ActivityFolder())}
 }
 
 // stream follows one run of the proxy at one address. It returns an error only

@@ -25,16 +25,20 @@ const diagnosedRequests = 25
 
 // Report describes an installation and its latest requests. It never reads the
 // keychain, and leaves out prompts, the token, and the values of headers, body
-// fields and URL queries.
+// fields and URL queries. It also leaves out what gateways said about requests,
+// since a refusal may quote the prompt.
 func Report(installation settings.Home, state *store.State, live health.Live) string {
 	var r report
 	r.line("%s %s, %s/%s, %s", product.Name, product.Version, runtime.GOOS, runtime.GOARCH, runtime.Version())
-	r.line("Proxy: running=%t version=%s address=%s streams=%d active=%s", live.Status.Running, live.Status.Version, live.Status.Address, live.Status.Streams, live.Status.Active)
+	r.line("Proxy: condition=%s running=%t version=%s address=%s streams=%d active=%s", live.Status.Condition, live.Status.Running, live.Status.Version, live.Status.Address, live.Status.Streams, live.Status.Active)
 	if codex, err := codexsync.Config(installation); err == nil {
 		status, err := codex.Status()
 		r.line("Codex: configured=%t stale=%t pinned=%q error=%v", status.Configured, status.Stale, status.Pinned, err)
 	}
 	for _, problem := range live.Status.Problems {
+		if problem.Gateway != "" {
+			problem.Text = problem.Gateway
+		}
 		r.line("Problem (%s): %s", problem.Kind, problem.Text)
 	}
 	r.line("\nSettings")
@@ -44,7 +48,7 @@ func Report(installation settings.Home, state *store.State, live health.Live) st
 	for _, g := range state.Settings.Gateways {
 		r.gateway(state, g)
 	}
-	r.line("\nLatest requests")
+	r.line("\nLatest requests (`patchbay activity show ID` has the gateways' own words, which may quote a prompt)")
 	for _, request := range live.Requests[max(0, len(live.Requests)-diagnosedRequests):] {
 		r.request(request)
 	}
@@ -79,17 +83,21 @@ func (r *report) gateway(state *store.State, g *settings.Gateway) {
 	}
 	for _, lesson := range state.Lessons {
 		if lesson.Gateway == g.Name {
-			r.line("  learned for %s: %s=%s (%s)", cmp.Or(lesson.Model, "all models"), lesson.Flag, lesson.Value, lesson.Reason)
+			r.line("  learned for %s: %s=%s", cmp.Or(lesson.Model, "all models"), lesson.Flag, lesson.Value)
 		}
 	}
 }
 
 func (r *report) request(q record.Record) {
-	r.line("  %s %s %s -> %s/%s (%s) %s in %s", q.Start.UTC().Format(time.RFC3339), q.Kind, q.Requested, q.Gateway, q.Model, q.Wire, q.State, q.Duration.Round(time.Millisecond))
-	if q.Error != "" {
-		r.line("    %s: %s", q.Fault, q.Error)
+	r.line("  %d %s %s %s -> %s/%s (%s) %s %s in %s", q.ID, q.Start.UTC().Format(time.RFC3339), q.Kind, q.Requested, q.Gateway, q.Model, q.Wire, q.State, q.Fault, q.Duration.Round(time.Millisecond))
+	for _, a := range q.Attempts {
+		r.line("    %s/%s (%s) %s %s status=%d request_id=%q in %s", a.Gateway, a.Model, a.Wire, a.State, a.Fault, a.Status, a.RequestID, a.Duration.Round(time.Millisecond))
 	}
+	notes := map[record.NoteKind]int{}
 	for _, note := range q.Notes {
-		r.line("    %s: %s", note.Kind, note.Text)
+		notes[note.Kind]++
+	}
+	if len(notes) > 0 {
+		r.line("    notes: %v", notes)
 	}
 }

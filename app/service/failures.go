@@ -20,6 +20,7 @@ const (
 	publishAddress task = "publish address"
 	writeLog       task = "write log"
 	saveLessons    task = "save lessons"
+	saveActivity   task = "save activity"
 	saveCaptures   task = "save captures"
 )
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"patchbay/app/activity"
+	"patchbay/app/capture"
 	"patchbay/app/process"
 	"patchbay/app/store"
 	"patchbay/app/usage"
@@ -28,6 +29,7 @@ type Service struct {
 	logFile   *logFile
 	usage     *usage.Recorder
 	board     activity.Board
+	history   *activity.History
 	failures  failures
 	notifier  *notifier
 	lessons   lessonQueue
@@ -84,14 +86,17 @@ func newService(files *store.Store, claim *process.ProxyClaim, token string) *Se
 	s.logFile = newLogFile(files.Home.LogFile(), func(err error) { s.reportWithoutLogging(writeLog, err) })
 	s.log = slog.New(slog.NewTextHandler(s.logFile, nil))
 	s.usage = usage.Open(files.Home.UsageFolder(), s.log)
+	s.board.Restore(activity.ReadHistory(files.Home.ActivityFolder()))
+	s.history = activity.OpenHistory(files.Home.ActivityFolder())
 	s.listener = newListener(http.HandlerFunc(s.serve), s.log)
 	s.refresher = newRefresher(s.discover, s.wake)
 	s.modelData = &modelDataUpdater{store: files, log: s.log}
-	captures := &captureFolder{path: files.Home.CaptureFolder(), limit: captureLimit}
+	captures := capture.NewFolder(files.Home.CaptureFolder())
 	s.proxy = &proxy.Server{
 		Observe: s.observe, Learn: s.learn, FindModel: s.findModel, Status: s.routes(), Log: s.log,
-		Capture: func(id uint64, part string, body []byte) { s.report(saveCaptures, captures.save(id, part, body)) },
+		Capture: func(id uint64, part string, body []byte) { s.report(saveCaptures, captures.Save(id, part, body)) },
 	}
+	s.proxy.ContinueIDs(s.board.LastID())
 	return s
 }
 
@@ -142,6 +147,7 @@ func (s *Service) Stop(ctx context.Context) {
 	s.handlers.Unlock()
 	s.memory.stop()
 	s.usage.Close()
+	s.history.Close()
 	s.log.Info("stopped")
 	s.logFile.close()
 	s.claim.Release()

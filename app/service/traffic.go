@@ -27,7 +27,9 @@ func (s *Service) serve(w http.ResponseWriter, r *http.Request) {
 
 // observe takes each state of a request from the proxy.
 func (s *Service) observe(r record.Record) {
-	s.board.Observe(r)
+	if first := s.board.Observe(r); first || r.State != record.Running {
+		s.report(saveActivity, s.history.Save(r))
+	}
 	s.usage.Add(r)
 	if r.FirstToken > 0 || r.State == record.Completed {
 		if m := s.Current().Catalog.Find(activity.Model(r)); m != nil && m.WindowUnconfirmed() {

@@ -91,6 +91,9 @@ func (h Home) readToken() (string, error) {
 // UsageFolder is where package usage keeps this installation's records.
 func (h Home) UsageFolder() string { return h.Path("usage") }
 
+// ActivityFolder is where package activity keeps the latest requests.
+func (h Home) ActivityFolder() string { return h.Path("activity") }
+
 // CaptureFolder is where bodies go while capture is on.
 func (h Home) CaptureFolder() string { return h.Path("capture") }
 

@@ -193,3 +193,11 @@ func totalsOf(text []byte) Totals {
 	request, _ := l.totals()
 	return request
 }
+
+// Sum returns the totals of one request, as the store would give them.
+func Sum(r record.Record) (sum Totals) {
+	for _, text := range formatLines(r) {
+		sum.add(totalsOf(text))
+	}
+	return sum
+}

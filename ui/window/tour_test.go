@@ -160,10 +160,14 @@ func recordDay(folder string, models []*catalog.Model, daysAgo, requests int) {
 	defer recorder.Close()
 	for range requests {
 		m, input := models[random.IntN(1+random.IntN(len(models)))], 20_000+random.Int64N(60_000)
-		recorder.Add(record.Record{
-			Start: time.Now().AddDate(0, 0, -daysAgo), Gateway: m.Gateway, Model: m.ID, Kind: record.Turn, State: record.Completed,
+		served := record.Attempt{
+			Gateway: m.Gateway, Model: m.ID, State: record.Completed, FirstToken: time.Duration(input) * 20 * time.Microsecond, Duration: 40 * time.Second,
 			Usage: &record.Usage{Input: input, Cached: input * (60 + random.Int64N(35)) / 100, Output: 500 + random.Int64N(5000)},
-		}, m.Prices)
+		}
+		if dollars, known := m.Prices.Cost(*served.Usage); known {
+			served.Cost = &dollars
+		}
+		recorder.Add(record.Record{Start: time.Now().AddDate(0, 0, -daysAgo), Kind: record.Turn, State: record.Completed, Attempts: []record.Attempt{served}})
 	}
 }
 

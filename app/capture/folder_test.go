@@ -1,4 +1,4 @@
-package service
+package capture
 
 import (
 	"os"
@@ -9,7 +9,7 @@ import (
 func TestCaptureFolderIsBounded(t *testing.T) {
 	path := t.TempDir()
 	for id := range uint64(10) { // each as a new run of the proxy
-		if err := (&captureFolder{path: path, limit: 350}).save(id, "../request", make([]byte, 100)); err != nil {
+		if err := (&Folder{path: path, limit: 350}).Save(id, "../request", make([]byte, 100)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -1,4 +1,5 @@
-package service
+// Package capture keeps the bodies of requests while capture is on, and reads them back.
+package capture
 
 import (
 	"fmt"
@@ -10,11 +11,14 @@ import (
 	"unicode"
 )
 
-// captureLimit bounds the capture folder, in bytes. The oldest files go first.
-const captureLimit = 256 << 20
+// folderLimit bounds the folder, in bytes. The oldest files go first.
+const folderLimit = 256 << 20
 
-// captureFolder saves the bodies that the proxy hands over while capture is on.
-type captureFolder struct {
+// timeLayout starts each file's name, so that names sort by time.
+const timeLayout = "20060102T150405.000000Z"
+
+// Folder saves the bodies that the proxy hands over while capture is on.
+type Folder struct {
 	path  string
 	limit int64
 
@@ -23,7 +27,11 @@ type captureFolder struct {
 	size  int64
 }
 
-func (c *captureFolder) save(id uint64, part string, body []byte) error {
+// NewFolder returns the folder at path, without touching it.
+func NewFolder(path string) *Folder { return &Folder{path: path, limit: folderLimit} }
+
+// Save writes one part of a request to a file of its own.
+func (c *Folder) Save(id uint64, part string, body []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.files == nil {
@@ -37,7 +45,7 @@ func (c *captureFolder) save(id uint64, part string, body []byte) error {
 		c.size -= c.files[0].Size()
 	}
 	words := strings.FieldsFunc(part, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	name := fmt.Sprintf("%s-%d-%s.txt", time.Now().UTC().Format("20060102T150405.000000Z"), id, strings.Join(words, "-"))
+	name := fmt.Sprintf("%s-%d-%s.txt", time.Now().UTC().Format(timeLayout), id, strings.Join(words, "-"))
 	err := os.MkdirAll(c.path, 0o700)
 	if err == nil {
 		err = os.WriteFile(filepath.Join(c.path, name), body, 0o600)
@@ -49,7 +57,7 @@ func (c *captureFolder) save(id uint64, part string, body []byte) error {
 	return nil
 }
 
-func (c *captureFolder) count(name string) {
+func (c *Folder) count(name string) {
 	if info, err := os.Stat(filepath.Join(c.path, name)); err == nil && filepath.Ext(name) == ".txt" {
 		c.files, c.size = append(c.files, info), c.size+info.Size()
 	}
