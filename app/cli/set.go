@@ -60,7 +60,7 @@ func setCommand(e *env) *cobra.Command {
 		}
 		key, _ := settings.FindKey(args[0])
 		s, _ := e.home.Current()
-		return done(cmd, notes, nil, "%s = %s", key.Name, cmp.Or(key.Get(s), "(default)"))
+		return done(cmd, notes, nil, "%s = %s", key.Name, cmp.Or(key.Get(s), key.Default, "(default)"))
 	}
 	return cmd
 }
@@ -86,7 +86,7 @@ func (e *env) showSettings(cmd *cobra.Command, args []string, asJSON bool) error
 	s, invalid := e.home.Current()
 	values := map[string]string{searchKey: vault.KeySource(s.Search.Credential), loginKey: strconv.FormatBool(autostart.Enabled())}
 	for _, key := range settings.Keys() {
-		values[key.Name] = key.Get(s)
+		values[key.Name] = cmp.Or(key.Get(s), key.Default)
 	}
 	if len(args) == 1 {
 		value, found := values[args[0]]
@@ -95,7 +95,7 @@ func (e *env) showSettings(cmd *cobra.Command, args []string, asJSON bool) error
 			if err != nil {
 				return err
 			}
-			value = key.Get(s)
+			value = values[key.Name]
 		}
 		if asJSON {
 			return cmp.Or(invalid, printJSON(cmd, value))

@@ -89,6 +89,8 @@ func Keys() []Key {
 			text(func(s *Settings) *string { return &s.ModelData.URL }, optional(parseMirrorURL)),
 		{Name: "stall_limit", Label: "Stall limit", Kind: Text, Default: "10m", Help: "How long a gateway may stay silent before the request fails, such as 10m",
 			Get: stallLimit, set: setStallLimit},
+		{Name: "wait_limit", Label: "Wait limit", Kind: Text, Default: "5m", Help: "How long Codex's requests wait for an outage or a rate limit to pass, or off",
+			Get: func(s *Settings) string { return s.WaitLimit.String() }, set: setWaitLimit},
 		{Name: "capture", Label: "Capture bodies", Kind: Period, Help: "Save requests and answers, prompts included: on (15 minutes), off, or a time up to 24h",
 			Get: captureLeft, set: setCapture},
 		Key{Name: "appearance", Label: "Appearance", Choices: []string{"system", "light", "dark"}, Help: "Colours of the window"}.
@@ -126,7 +128,8 @@ func (k Key) choice(field func(*Settings) *string) Key {
 	k.Get = func(s *Settings) string { return cmp.Or(*field(s), k.Choices[0]) }
 	k.set = func(s *Settings, value string) error {
 		chosen, err := profile.ParseChoice(cmp.Or(unlessOff(value), k.Choices[0]), k.Choices)
-		if *field(s) = chosen; chosen == k.Choices[0] {
+		*field(s) = chosen
+		if chosen == k.Choices[0] {
 			*field(s) = ""
 		}
 		return err
@@ -204,6 +207,14 @@ func setStallLimit(s *Settings, value string) error {
 		return errors.New("the limit must be at least a second")
 	}
 	return nil
+}
+
+func setWaitLimit(s *Settings, value string) error {
+	if value == "" {
+		s.WaitLimit = 0
+		return nil
+	}
+	return s.WaitLimit.UnmarshalText([]byte(value))
 }
 
 func captureLeft(s *Settings) string {

@@ -21,6 +21,10 @@ func TestKeysTakeValuesAsTyped(t *testing.T) {
 		{"show_codex_models", "No", "false"},
 		{"stall_limit", "90", "1m30s"},
 		{"stall_limit", "5 minutes", "5m"},
+		{"wait_limit", "2 min", "2m"},
+		{"wait-limit", " OFF ", "off"},
+		{"wait_limit", "0", "off"},
+		{"wait_limit", "default", ""},
 		{"capture", "on", "15m"},
 		{"capture", "2h", "2h"},
 		{"capture", "off", "off"},
@@ -48,6 +52,7 @@ func TestKeysRefuseWithTheCause(t *testing.T) {
 		{"search.url", "https://me:planted@example.com", "password"},
 		{"stall_limit", "10ms", "at least"},
 		{"stall_limit", "-5s", "length of time"},
+		{"wait_limit", "forever", "or off"},
 		{"capture", "100h", "at most 24h"},
 	} {
 		err := must(FindKey(c.key)).Set(must(homeWith(t, sample()).Load()), c.typed)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"patchbay/app/remedy"
 	"patchbay/proxy/gateway"
 )
 
@@ -29,6 +30,7 @@ type Settings struct {
 	VisionModel     string     `toml:"vision_model,omitempty"`
 	ShowCodexModels bool       `toml:"show_codex_models,omitempty"`
 	StallLimit      Duration   `toml:"stall_limit,omitzero"`
+	WaitLimit       WaitLimit  `toml:"wait_limit,omitzero"`
 	CaptureUntil    time.Time  `toml:"capture_until,omitempty"`
 	Appearance      string     `toml:"appearance,omitempty"` // "light", "dark", or empty for the system's
 	Language        string     `toml:"language,omitempty"`   // "en", "zh", or empty for the system's
@@ -70,7 +72,8 @@ func (c Credential) HasKey() bool { return c.KeyEnv != "" || c.KeyStored }
 
 // bind ties a key variable to origin, unless it is tied already.
 func (c *Credential) bind(origin string) {
-	if c.KeyEnvFor = cmp.Or(c.KeyEnvFor, origin); c.KeyEnv == "" {
+	c.KeyEnvFor = cmp.Or(c.KeyEnvFor, origin)
+	if c.KeyEnv == "" {
 		c.KeyEnvFor = ""
 	}
 }
@@ -85,6 +88,8 @@ type Gateway struct {
 	AuthHeader string `toml:"auth_header,omitempty"`
 	Proxy      string `toml:"proxy,omitempty"` // empty or "system", "direct", or a URL
 	Credential
+	// FormerNames keep the slugs in old threads and configurations working after a rename.
+	FormerNames   []string `toml:"former_names,omitempty"`
 	SecretHeaders []string `toml:"secret_headers,omitempty"` // names only
 
 	Headers Values `toml:"headers,omitempty"`
@@ -113,7 +118,7 @@ func (s *Settings) Gateway(name string) (*Gateway, error) {
 		return g, nil
 	}
 	if len(s.Gateways) == 0 {
-		return nil, fmt.Errorf("no gateway is named %q; add one in the window or with `patchbay gateway add`", name)
+		return nil, remedy.Remedy{Action: remedy.AddGateway}.For(fmt.Errorf("no gateway is named %q", name))
 	}
 	var names []string
 	for _, g := range s.Gateways {
@@ -127,6 +132,9 @@ func (s *Settings) Split(slug string) (*Gateway, string, error) {
 	name, id, _ := strings.Cut(slug, "/")
 	if id = strings.TrimSpace(id); id == "" {
 		return nil, "", fmt.Errorf("%q is not of the form GATEWAY/MODEL; `patchbay model list` shows the models", slug)
+	}
+	if g := s.FindFormer(name); g != nil {
+		return g, id, nil
 	}
 	g, err := s.Gateway(name)
 	return g, id, err

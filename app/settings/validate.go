@@ -60,6 +60,7 @@ func (s *Settings) Validate() error {
 			return g.fault("name", fmt.Errorf("there is already a gateway named %s", g.Name))
 		}
 	}
+	s.dropTakenFormerNames()
 	if s.Active != "" {
 		g, err := s.Gateway(s.Active)
 		if err != nil {

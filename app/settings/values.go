@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -117,4 +119,35 @@ func (d Duration) String() string {
 		text = strings.TrimSuffix(text, "0m")
 	}
 	return text
+}
+
+// WaitLimit is a Duration that may also be "off", which is negative. Zero stands
+// for the default, so a limit of no time at all is stored as "off".
+type WaitLimit time.Duration
+
+const waitOff WaitLimit = -1
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (w *WaitLimit) UnmarshalText(typed []byte) error {
+	var limit Duration
+	if !slices.Contains([]string{"off", "none", "no", "false"}, strings.ToLower(strings.TrimSpace(string(typed)))) {
+		if err := limit.UnmarshalText(typed); err != nil {
+			return fmt.Errorf("%w, or off", err)
+		}
+	}
+	*w = cmp.Or(WaitLimit(limit), waitOff)
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (w WaitLimit) MarshalText() ([]byte, error) { return []byte(w.String()), nil }
+
+func (w WaitLimit) String() string {
+	switch {
+	case w < 0:
+		return "off"
+	case w == 0:
+		return ""
+	}
+	return Duration(w).String()
 }

@@ -17,7 +17,8 @@ func (st *Store) ProxyConfig(state *State, token string, unsaved []profile.Lesso
 	chosen := state.Settings
 	config := &proxy.Config{
 		Token: token, Gateways: state.gatewaysForProxy(), Catalog: state.Catalog, AutoReviewModel: chosen.AutoReviewModel, VisionModel: chosen.VisionModel,
-		Lessons: profile.MergeLessons(state.Lessons, unsaved...), StallLimit: time.Duration(chosen.StallLimit), CaptureUntil: chosen.CaptureUntil,
+		Lessons: profile.MergeLessons(state.Lessons, unsaved...), StallLimit: time.Duration(chosen.StallLimit), WaitLimit: time.Duration(chosen.WaitLimit),
+		CaptureUntil: chosen.CaptureUntil,
 	}
 	if chosen.Search.Provider == "" {
 		return config
