@@ -26,6 +26,9 @@ type Profile struct {
 	CallIDs           string   `flag:"call_ids" choices:"short,safe,alnum9" help:"Tool call ids: up to 40 characters, the same from A-Z a-z 0-9 _ -, or exactly 9 letters and digits"`
 	ExplicitTypes     bool     `flag:"explicit_types" help:"Rewrite tool schemas for strict validators: typed properties, no siblings beside $ref, no type beside anyOf"`
 	DropKeywords      []string `flag:"drop_keywords" help:"JSON Schema keywords to remove from tool schemas"`
+	InlineRefs        bool     `flag:"inline_refs" help:"Put definitions in the place of $ref in tool schemas, and cut recursion"`
+	PlainSchemas      bool     `flag:"plain_schemas" help:"The gateway takes only the simplest tool schemas; other tools are offered through one function"`
+	MaxTools          int      `flag:"max_tools" help:"Most tools in one request; the rest are offered through one function. 0 is no limit"`
 	StructuredOutput  string   `flag:"structured_output" choices:"json_schema,json_object,none" help:"Strongest structured output that the model takes"`
 	NoImages          bool     `flag:"no_images" help:"The gateway refuses images for this model"`
 	InlineImagesOnly  bool     `flag:"inline_images_only" help:"The gateway takes images as base64 only, not by URL"`
@@ -55,6 +58,12 @@ type Profile struct {
 
 	SplitJoinedCalls bool `flag:"split_joined_calls" help:"Split adjacent JSON objects under one index into separate calls"`
 	FinishOptional   bool `flag:"finish_optional" help:"A stream may end after its usage with neither a finish reason nor [DONE]"`
+
+	NoTextCalls      bool `flag:"no_text_calls" help:"Leave tool calls that arrive as text or with template tokens as they are"`
+	NoNudges         bool `flag:"no_nudges" help:"Never ask a model that stopped early to go on"`
+	NoArgumentRepair bool `flag:"no_argument_repair" help:"Leave the types of arguments and the markers of patches as the model wrote them"`
+	NoLoopGuard      bool `flag:"no_loop_guard" help:"Let a model repeat a call with the same result without end"`
+	NoToolListRepair bool `flag:"no_tool_list_repair" help:"Ignore inline_refs, plain_schemas and max_tools"`
 
 	Thinking       string `flag:"thinking" choices:"budget,adaptive,none" help:"Kind of thinking in Anthropic Messages"`
 	ThinkingOff    string `flag:"thinking_off" choices:"omit,disabled,between_tools" help:"How thinking is turned off in Anthropic Messages"`

@@ -36,10 +36,9 @@ func (c *Calls) Held() int { return len(c.queue) + len(c.held) + len(c.Searches)
 // pending is a call on its way.
 type pending struct {
 	id, name  string
-	arguments []byte
+	arguments pieces
 	extra     rawjson.Value
 	joiner    rawjson.Joiner
-	watcher   rawjson.ObjectWatcher
 	replaced  bool // the arguments are no longer those that were streaming
 
 	call    conv.Call // set once it has started
@@ -47,11 +46,13 @@ type pending struct {
 	started bool
 	sent    []byte // the text that deltas have carried
 	input   inputStream
+	fitter  *fitter // nil unless its arguments are fitted
+	fitting argumentStream
 	done    bool
 }
 
 // finished reports whether the arguments are a whole object.
-func (p *pending) finished() bool { return p.done || p.watcher.Whole(p.arguments) }
+func (p *pending) finished() bool { return p.done || p.arguments.whole() }
 
 // Emit takes the next event.
 func (c *Calls) Emit(event conv.Event) {
@@ -95,12 +96,13 @@ func (c *Calls) addFragment(event *conv.Event) {
 	if p.id == "" && event.Call.ID != "" {
 		p.id, c.byID[event.Call.ID] = event.Call.ID, p
 	}
-	p.add(event)
+	quirks := c.tools.options.Profile
+	p.add(event, !quirks.NoArgumentRepair && !quirks.SplitJoinedCalls)
 	c.closeFinished(1)
 	c.stream(c.queue[0])
 }
 
-func (p *pending) add(event *conv.Event) {
+func (p *pending) add(event *conv.Event, repeats bool) {
 	if name := event.Call.Name; name != p.name && !p.started && len(p.name) < 4*longestName {
 		p.name += name
 	}
@@ -108,9 +110,9 @@ func (p *pending) add(event *conv.Event) {
 		p.extra = bytes.Clone(event.Call.Extra)
 	}
 	if event.Whole {
-		p.arguments, p.watcher, p.replaced = nil, rawjson.ObjectWatcher{}, p.started
+		p.arguments, p.replaced = pieces{}, p.started
 	}
-	p.arguments = p.joiner.Next(event.Text).AppendPlain(p.arguments)
+	p.arguments.add(p.joiner.Next(event.Text).AppendPlain(nil), repeats)
 }
 
 // owner finds the call that a fragment may belong to.
@@ -132,7 +134,7 @@ func (c *Calls) owner(event *conv.Event) *pending {
 // isRepeatedBy finds a whole call that a gateway sends once more, which must not run twice.
 func (p *pending) isRepeatedBy(event *conv.Event) bool {
 	return event.Call.ID != "" && event.Call.ID == p.id && event.Call.Name == p.name && event.Call.Extra == nil &&
-		p.finished() && bytes.Equal(event.Text.AppendPlain(nil), p.arguments)
+		p.finished() && bytes.Equal(event.Text.AppendPlain(nil), p.arguments.text())
 }
 
 // startsAnother reports whether a fragment under p's index is the start of another call.
@@ -142,10 +144,11 @@ func (c *Calls) startsAnother(p *pending, event *conv.Event) bool {
 		return false
 	case call.ID != "" && p.id != "" && call.ID != p.id:
 		// Some gateways give each fragment of a call a new id.
-		continues := call.Name == p.name && len(p.arguments) > 0 && len(event.Text) > 0 && event.Text[0] != '{'
+		continues := call.Name == p.name && len(p.arguments.joined) > 0 && len(event.Text) > 0 && event.Text[0] != '{'
 		return !continues || p.finished()
 	case call.Name == p.name:
-		return len(event.Text) > 0 && p.finished()
+		fillsIn := call.ID != "" && call.ID == p.id && !p.done && p.arguments.empty()
+		return len(event.Text) > 0 && p.finished() && !fillsIn
 	case c.tools.byFlat[call.Name] != nil && c.tools.byFlat[p.name] != nil:
 		return true
 	}
@@ -181,7 +184,7 @@ func (c *Calls) Finish(finish conv.Finish) (whole bool) {
 			calls = splitter.split(p)
 		}
 		for _, call := range calls {
-			bare := finish == conv.Ended && len(call.arguments) == 0
+			bare := finish == conv.Ended && len(call.arguments.joined) == 0
 			if finish == conv.Stop || bare || call.finished() {
 				c.close(call)
 			} else {

@@ -12,24 +12,35 @@ import (
 const longestCallID = 64
 
 // stream sends what has arrived of a call, once it is clear which tool it is for.
+// It sends nothing that a repair could change, so that the deltas add up to the finished call.
 func (c *Calls) stream(p *pending) {
+	arguments := p.arguments.joined
 	if !p.started {
-		if len(p.arguments) == 0 || c.tools.options.Profile.SplitJoinedCalls {
+		if len(arguments) == 0 || c.tools.options.Profile.SplitJoinedCalls {
 			return
 		}
 		e := c.tools.byFlat[p.name]
-		if e == nil || e.collapsed || e.shape == conv.WebSearchShape {
+		if e == nil || e.collapsed || e == c.tools.otherTools || e.shape == conv.WebSearchShape {
 			return
 		}
 		c.start(p, e)
 	}
+	var settled []byte
 	switch {
-	case p.replaced: // close sends the rest
+	case p.replaced, p.arguments.undecided(): // close sends the rest
 	case p.call.Shape == conv.CustomShape:
-		c.sendDelta(p, p.input.more(p.arguments).AppendPlain(nil))
-	case p.arguments[0] == '{':
-		c.sendDelta(p, p.arguments[len(p.sent):])
+		settled = p.input.settled(arguments, c.mendsPatch(p))
+	case arguments[0] != '{':
+	case p.fitter != nil:
+		settled = arguments[:p.fitting.settled(arguments, p.fitter)]
+	default:
+		settled = arguments
 	}
+	c.sendDelta(p, settled[min(len(p.sent), len(settled)):])
+}
+
+func (c *Calls) mendsPatch(p *pending) bool {
+	return !c.tools.options.Profile.NoArgumentRepair && takesPatches(&p.entry.tool)
 }
 
 func (c *Calls) sendDelta(p *pending, delta []byte) {
@@ -53,6 +64,9 @@ func (c *Calls) start(p *pending, e *entry) {
 	}
 	c.usedIDs[id] = true
 	p.entry, p.started = e, true
+	if !c.tools.options.Profile.NoArgumentRepair && len(e.tool.Parameters) > 0 {
+		p.fitter = newFitter(e.tool.Parameters)
+	}
 	p.call = conv.Call{ID: id, ToolName: e.ToolName, Shape: e.shape, Plaintext: e.plaintext}
 	c.sendExtra(p)
 	if e.shape != conv.WebSearchShape {
@@ -71,20 +85,19 @@ func (c *Calls) sendExtra(p *pending) {
 func (c *Calls) close(p *pending) {
 	p.done = true
 	if !p.started {
-		if p.name == "" && len(p.arguments) == 0 {
+		if p.name == "" && len(p.arguments.joined) == 0 {
 			return
 		}
 		c.start(p, c.identify(p))
 	}
-	text := p.arguments
-	if p.call.Shape == conv.CustomShape {
-		var mended bool
-		if text, mended = customInput(text, len(p.entry.tool.Grammar) > 0); mended {
-			c.tools.options.Note(record.Repair, "unwrapped the input of %s", p.call.Name)
-		}
-	} else {
-		text = c.mendArguments(p)
+	if p.arguments.hadRepeats() {
+		c.tools.options.Note(record.Repair, "left out the repeated pieces of a call of %s", p.call.Name)
 	}
+	mend := c.mendArguments
+	if p.call.Shape == conv.CustomShape {
+		mend = c.mendInput
+	}
+	text := mend(p)
 	if p.call.Shape == conv.WebSearchShape {
 		p.call.Arguments = text
 		c.Searches = append(c.Searches, p.call)
@@ -101,21 +114,52 @@ func (c *Calls) close(p *pending) {
 // unknown name goes to Codex, which tells the model.
 func (c *Calls) identify(p *pending) *entry {
 	e := c.tools.find(p.name)
+	if e != nil && e == c.tools.otherTools {
+		name, arguments := unfold(p.arguments.text())
+		p.name, p.arguments, e = cmp.Or(name, p.name), pieces{joined: arguments}, c.tools.find(name)
+	}
 	if e != nil && !e.collapsed {
 		if e.flat != p.name {
 			c.tools.options.Note(record.Repair, "read a differently spelled tool name as %s", e.flat)
 		}
 		return e
 	}
-	if e, arguments := c.tools.openEnvelope(p.name, p.arguments); e != nil {
-		p.arguments = arguments
+	if e, arguments := c.tools.openEnvelope(p.name, p.arguments.text()); e != nil {
+		p.arguments = pieces{joined: arguments}
 		return e
 	}
 	return &entry{ToolName: conv.ToolName{Name: cmp.Or(p.name, "unnamed_tool")}}
 }
 
+func (c *Calls) mendInput(p *pending) []byte {
+	input, unwrapped := customInput(p.arguments.text(), len(p.entry.tool.Grammar) > 0)
+	if unwrapped {
+		c.tools.options.Note(record.Repair, "unwrapped the input of %s", p.call.Name)
+	}
+	if !c.mendsPatch(p) {
+		return input
+	}
+	mended := mendPatch(input)
+	if !bytes.Equal(mended, input) {
+		c.tools.options.Note(record.Repair, "mended the markers of a patch")
+	}
+	return mended
+}
+
 func (c *Calls) mendArguments(p *pending) []byte {
-	arguments := rawjson.Value(bytes.TrimSpace(p.arguments))
+	arguments := c.decodeArguments(p)
+	if p.fitter == nil {
+		return arguments
+	}
+	fitted := p.fitter.fit(arguments)
+	if !bytes.Equal(fitted, arguments) {
+		c.tools.options.Note(record.Repair, "fitted the arguments of %s to its schema", p.call.Name)
+	}
+	return fitted
+}
+
+func (c *Calls) decodeArguments(p *pending) []byte {
+	arguments := rawjson.Value(bytes.TrimSpace(p.arguments.text()))
 	if len(arguments) == 0 {
 		return []byte("{}")
 	}
@@ -123,7 +167,7 @@ func (c *Calls) mendArguments(p *pending) []byte {
 		c.tools.options.Note(record.Repair, "decoded the twice-encoded arguments of %s", p.call.Name)
 		return arguments.Unquote()
 	}
-	return p.arguments
+	return p.arguments.text()
 }
 
 // Limits on splitting, for a whole response.
@@ -140,11 +184,11 @@ type callSplitter struct {
 
 func (s *callSplitter) split(p *pending) []*pending {
 	unchanged := []*pending{p}
-	if s.bytes+len(p.arguments) > maxSplitBytes {
+	if s.bytes+len(p.arguments.joined) > maxSplitBytes {
 		return unchanged
 	}
-	s.bytes += len(p.arguments)
-	values := rawjson.Adjacent(p.arguments)
+	s.bytes += len(p.arguments.joined)
+	values := rawjson.Adjacent(p.arguments.joined)
 	if len(values) < 2 || s.calls+len(values) > maxSplitCalls {
 		return unchanged
 	}
@@ -153,7 +197,7 @@ func (s *callSplitter) split(p *pending) []*pending {
 		if value.Kind() != '{' {
 			return unchanged
 		}
-		calls[i] = &pending{id: conv.NewID("call"), name: p.name, arguments: value}
+		calls[i] = &pending{id: conv.NewID("call"), name: p.name, arguments: pieces{joined: value}}
 	}
 	calls[0].id, calls[0].extra = p.id, p.extra
 	s.calls += len(calls)

@@ -7,8 +7,6 @@ import (
 	"patchbay/proxy/internal/rawjson"
 )
 
-const patchStart = "*** Begin Patch"
-
 // customInput returns a custom tool's text from the arguments that a model gave
 // its function, and whether that took mending. Where the intent is not clear the
 // arguments pass as they are, and Codex tells the model what is wrong.
@@ -92,6 +90,17 @@ type inputStream struct {
 	next    int // where in the arguments the unsent input starts; 0 until that is known
 	refused bool
 	joiner  rawjson.Joiner
+	text    []byte
+	patch   patchStream
+}
+
+// settled returns the start of the input that no mending will change.
+func (s *inputStream) settled(arguments []byte, isPatch bool) []byte {
+	s.text = s.more(arguments).AppendPlain(s.text)
+	if isPatch {
+		return s.text[:s.patch.settled(s.text)]
+	}
+	return s.text
 }
 
 func (s *inputStream) more(arguments []byte) rawjson.Text {

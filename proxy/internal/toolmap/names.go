@@ -1,9 +1,11 @@
 package toolmap
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
@@ -72,13 +74,36 @@ func (m *Map) Choose(name conv.ToolName) string {
 	if e == nil {
 		return ""
 	}
+	if e.folded {
+		return m.otherTools.flat
+	}
 	return e.flat
+}
+
+// Declares reports whether a model's spelling of a name stands for one of the tools.
+func (m *Map) Declares(spelled string) bool { return m.find(spelled) != nil }
+
+// templateToken matches what chat templates leave stuck to a name, with the words that belong to it.
+var templateToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`<\|(?:channel|constrain|start)\|> ?(?:commentary|analysis|final|json|assistant)*|<function=|\bto=|\[CALL_ID\]\w*|` +
+		`^function<｜tool▁sep｜>|</?[^<>]*>|\[[A-Z_]+\]|:\d+\b| json\b|[\s"<>]`)
+})
+
+// withoutTokens returns the one word that is left of a name without its template tokens, or else the name.
+func withoutTokens(spelled string) string {
+	if words := strings.Fields(templateToken().ReplaceAllString(spelled, " ")); len(words) == 1 {
+		return words[0]
+	}
+	return spelled
 }
 
 // find looks a model's spelling up: the flat name, or a dotted or bare one that only one tool has.
 func (m *Map) find(spelled string) *entry {
 	if e := m.byFlat[spelled]; e != nil {
 		return e
+	}
+	if !m.options.Profile.NoTextCalls {
+		spelled = withoutTokens(spelled)
 	}
 	spelled = strings.TrimPrefix(spelled, defaultNamespace+".")
 	if e := m.byFlat[spelled]; e != nil {
@@ -132,6 +157,7 @@ func (m *Map) Requalify(turns []conv.Turn) {
 		for i := range turn.Items {
 			if call := &turn.Items[i].Call; turn.Items[i].Kind == conv.CallItem {
 				call.ToolName = conv.ToolName{Name: m.Flat(call.ToolName, call.Shape)}
+				m.refold(call)
 			}
 		}
 		for i := range turn.Results {

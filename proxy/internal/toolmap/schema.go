@@ -17,6 +17,9 @@ func fitSchema(schema rawjson.Value, quirks *profile.Profile) (fitted rawjson.Va
 		return rawjson.Value(emptySchema), false
 	}
 	mentions := func(keyword string) bool { return bytes.Contains(schema, []byte(keyword+`"`)) }
+	if quirks.InlineRefs && !quirks.NoToolListRepair && mentions("$ref") {
+		schema = inlineReferences(schema)
+	}
 	if quirks.ExplicitTypes || mentions("encrypted") || slices.ContainsFunc(quirks.DropKeywords, mentions) {
 		schema = rawjson.EditSchema(schema, func(node *rawjson.Object, isProperty bool) {
 			encrypted = encrypted || string(node.Get("encrypted")) == "true"

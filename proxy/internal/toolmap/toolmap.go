@@ -27,11 +27,15 @@ type Options struct {
 type Map struct {
 	Functions []conv.Function
 	Hosted    []rawjson.Value
+	// OtherTools describes the tools that are not among Functions, for the system prompt. It is usually empty.
+	OtherTools rawjson.Text
 
 	options Options
 	entries []*entry
 	byFlat  map[string]*entry
 	byName  map[conv.ToolName]*entry
+	// otherTools is the function through which folded tools are called, or nil.
+	otherTools *entry
 	// inherited counts the bytes of descriptions that namespaces lend to their members.
 	inherited int
 }
@@ -47,6 +51,7 @@ type entry struct {
 	// helper marks a sub-agent tool, and collapsed the stand-in for an empty namespace.
 	helper, collapsed bool
 	plaintext         bool
+	folded            bool
 }
 
 // defaultNamespace is where Codex puts plain tools when it declares them in an item.
@@ -70,6 +75,7 @@ func New(tools []conv.Tool, options Options) (*Map, *conv.Error) {
 	for _, e := range m.entries {
 		m.Functions = append(m.Functions, m.function(e))
 	}
+	m.fold()
 	return m, nil
 }
 
