@@ -89,7 +89,7 @@ func troubleOf(r record.Record) string {
 		return i18n.T("Fallback")
 	}
 	for _, note := range r.Notes {
-		if !isRoutine(note) && note.Kind != record.Upstream {
+		if !activity.Routine(note) && note.Kind != record.Upstream {
 			return noteText(note.Kind)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"patchbay/app"
 	"patchbay/app/doctor"
@@ -84,7 +85,7 @@ func (c *checkup) row(f doctor.Finding) kit.Object {
 	case doctor.Problem:
 		icon.Set(kit.Failed, kit.Bad)
 	}
-	row := kit.Row(12, kit.Grow(findingView(icon, kit.Strong(i18n.Message(f.Check)), f.Summary, cmp.Or(f.Fix, words.Advice(f.Remedy)))))
+	row := kit.Row(12, kit.Grow(findingView(icon, kit.Strong(checkName(f.Check)), f.Summary, cmp.Or(f.Fix, words.Advice(f.Remedy)))))
 	if f.Apply != nil {
 		row.Add(kit.Secondary(i18n.T("Fix"), func() {
 			c.work.save(func(ctx context.Context) (editor.Notes, error) { return nil, f.Apply(ctx) }, func(err error) {
@@ -96,6 +97,13 @@ func (c *checkup) row(f doctor.Finding) kit.Object {
 		}))
 	}
 	return row
+}
+
+func checkName(check string) string {
+	if gateway, ok := strings.CutPrefix(check, "Gateway "); ok {
+		return i18n.T("Gateway %s", gateway)
+	}
+	return i18n.Lookup(check)
 }
 
 // findingView shows the outcome of a check, with the way to mend it if there is one.

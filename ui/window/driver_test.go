@@ -278,6 +278,11 @@ func (u *user) clickOn(target kit.Object) {
 // clickText clicks the words in a table's row or in a menu.
 func (u *user) clickText(text string) {
 	u.Helper()
+	u.clickOn(u.findText(text))
+}
+
+func (u *user) findText(text string) kit.Object {
+	u.Helper()
 	text = i18n.Lookup(text)
 	var found kit.Object
 	u.until(fmt.Sprintf("the words %q", text), func() bool {
@@ -291,7 +296,7 @@ func (u *user) clickText(text string) {
 		})
 		return found != nil
 	})
-	u.clickOn(found)
+	return found
 }
 
 func (u *user) choose(selectName, label string) {

@@ -1,13 +1,13 @@
 package window
 
 import (
-	"cmp"
 	"fmt"
 
 	"fyne.io/fyne/v2"
 	"github.com/dustin/go-humanize"
 
 	"patchbay/app/activity"
+	"patchbay/app/capture"
 	"patchbay/app/usage"
 	"patchbay/proxy/record"
 	"patchbay/ui/i18n"
@@ -17,22 +17,28 @@ import (
 
 // inspectorPage shows one request: what was sent where, and what came of it.
 type inspectorPage struct {
-	data    *snapshot
-	request record.Record
-	back    func()
+	captureFolder string
+	data          *snapshot
+	dialogs       *dialogs
+	actions       *actions
+	nav           navigation
+	request       record.Record
+	back          func()
 
-	body *kit.Slot
+	self          page
+	body, buttons *kit.Slot
 }
 
 func (p *inspectorPage) build() page {
-	p.body = kit.NewSlot()
+	p.body, p.buttons = kit.NewSlot(), kit.NewSlot()
 	title := kit.Title(i18n.T("Request %d", p.request.ID))
-	return page{
+	p.self = page{
 		section: activitySection,
-		view:    scrollingPage(subpageHead(p.back, title, momentText(p.request.Start)), p.body),
+		view:    scrollingPage(subpageHead(p.back, title, momentText(p.request.Start), p.buttons), p.body),
 		update:  p.update,
 		escape:  p.back,
 	}
+	return p.self
 }
 
 // update follows a request that is still running.
@@ -43,14 +49,30 @@ func (p *inspectorPage) update() {
 		}
 	}
 	r := p.request
-	p.body.Draw(func() kit.Object {
-		sections := kit.Column(sectionGap, kit.Card(requestFacts(r)))
-		if len(r.Attempts) > 0 {
-			sections.Add(kit.Section(i18n.T("Attempts"), attemptList(r.Attempts)))
-		}
-		addNotes(sections, r.Notes)
-		return sections
-	}, r.State, r.Gateway, r.Model, r.FirstToken, len(r.Attempts), len(r.Notes), waitText(r))
+	p.body.Draw(p.sections, r.State, r.Gateway, r.Model, r.FirstToken, len(r.Attempts), len(r.Notes), waitText(r))
+	p.buttons.Draw(p.bodyButtons, r.State, len(r.Attempts), p.data.live.Status.CaptureUntil.IsZero())
+}
+
+func (p *inspectorPage) sections() kit.Object {
+	sections := kit.Column(sectionGap, kit.Card(requestFacts(p.request)))
+	if len(p.request.Attempts) > 0 {
+		sections.Add(kit.Section(i18n.T("Attempts"), attemptList(p.request.Attempts)))
+	}
+	addNotes(sections, p.request.Notes)
+	return sections
+}
+
+// bodyButtons lead to the captured bodies, or else offer to capture the next request's.
+func (p *inspectorPage) bodyButtons() kit.Object {
+	bodies := capture.Of(p.captureFolder, p.request)
+	switch {
+	case len(bodies) > 0:
+		show := kit.Primary(i18n.T("Show bodies"), func() { p.nav.open(p.nav.bodies(p.request, bodies, p.self)) })
+		return kit.Row(8, curlButton(p.data, p.dialogs, p.request, bodies), show)
+	case p.data.live.Status.CaptureUntil.IsZero():
+		return kit.Secondary(i18n.T("Capture the next requests"), func() { p.actions.set("", "capture", "on") })
+	}
+	return kit.Small(i18n.T("This request ran before capture was on."))
 }
 
 func requestFacts(r record.Record) kit.Object {
@@ -91,9 +113,9 @@ func attemptList(attempts []record.Attempt) kit.Object {
 func addNotes(sections *fyne.Container, notes []record.Note) {
 	notable, routine := newFactList(), newFactList()
 	for _, note := range notes {
-		if isRoutine(note) {
+		if activity.Routine(note) {
 			routine.say(noteText(note.Kind), words.Sentence(note.Text))
-		} else {
+		} else if note.Kind != record.Upstream { // Each attempt shows the gateway's error already.
 			notable.say(noteText(note.Kind), words.Sentence(note.Text))
 		}
 	}
@@ -129,20 +151,11 @@ func tokensText(u *record.Usage) string {
 	return joined(input, output)
 }
 
-// costText sums the attempts that used tokens. A plus marks a sum that leaves out one with no price.
+// costText has the marks of the Usage page, and is empty if no tokens were used.
 func costText(attempts []record.Attempt) string {
-	var dollars float64
-	var priced, unpriced string
-	for _, a := range attempts {
-		if a.Cost != nil {
-			dollars += *a.Cost
-			priced = usage.FormatCost(dollars)
-		} else if a.Usage != nil {
-			unpriced = i18n.T("unknown")
-		}
+	totals := usage.Sum(record.Record{Attempts: attempts})
+	if totals.Metered == 0 {
+		return ""
 	}
-	if priced != "" && unpriced != "" {
-		return priced + "+"
-	}
-	return cmp.Or(priced, unpriced)
+	return i18n.Lookup(totals.CostText())
 }

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"patchbay/app/capture"
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/record"
@@ -51,6 +52,7 @@ type navigation interface {
 	modelEditor(m *catalog.Model, parent page) page
 	activity() page
 	inspector(r record.Record, parent page) page
+	bodies(r record.Record, bodies []capture.Body, parent page) page
 	settings() page
 }
 
@@ -94,7 +96,13 @@ func (w *window) activity() page {
 }
 
 func (w *window) inspector(r record.Record, parent page) page {
-	return (&inspectorPage{data: w.data, request: r, back: func() { w.open(parent) }}).build()
+	return (&inspectorPage{
+		captureFolder: w.app.Home.CaptureFolder(), data: w.data, dialogs: w.dialogs, actions: w.actions, nav: w, request: r, back: func() { w.open(parent) },
+	}).build()
+}
+
+func (w *window) bodies(r record.Record, bodies []capture.Body, parent page) page {
+	return (&bodiesPage{data: w.data, dialogs: w.dialogs, reading: w.work.newJob(nil), request: r, bodies: bodies, back: func() { w.open(parent) }}).build()
 }
 
 func (w *window) usage() page {

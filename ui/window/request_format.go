@@ -54,9 +54,6 @@ func roleText(kind record.Kind) string {
 	return words.Sentence(string(kind))
 }
 
-// isRoutine is true of notes that nearly every request has, such as a tool that the model cannot use.
-func isRoutine(note record.Note) bool { return note.Kind == record.Drop || note.Kind == record.Route }
-
 func noteText(kind record.NoteKind) string {
 	switch kind {
 	case record.Repair:

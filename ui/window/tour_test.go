@@ -73,7 +73,7 @@ func (r tour) run(t *testing.T) {
 	r.startService()
 	ollama, _ := profile.FindPreset("ollama")
 	r.launch(catalog.LocalServer{Preset: ollama, URL: proxytest.Start(t, &proxytest.Gateway{}).URL})
-	if r.language == "zh" {
+	if r.size.Width == smallestWidth {
 		r.loadChineseFont()
 	}
 	r.native.Resize(r.size)
@@ -208,8 +208,18 @@ func (r tour) everyPage() {
 	r.click("Problems")
 	r.clickText("Too long")
 	r.stop("request")
+	r.click("Capture the next requests")
+	r.until("the proxy to capture", func() bool { return !r.data.live.Status.CaptureUntil.IsZero() })
+	r.send("patchbay")
+	r.click("Activity")
+	r.openLatestRequest(9)
+	r.click("Show bodies")
+	r.fill("Search", "hello")
+	r.stop("request-bodies")
 	r.click("Usage", "30 days")
 	r.stop("usage")
+	r.dialogs.reveal(r.findText("By gateway"))
+	r.stop("usage-models")
 	r.click("Settings")
 	r.stop("settings")
 	r.choose("Web search", "Tavily")

@@ -83,9 +83,9 @@ func (p *usagePage) figures() kit.Object {
 	}, i18n.T("Tokens"), i18n.T("Cost"))
 	return kit.Column(sectionGap,
 		kit.Column(12, totalTiles(p.report.Total), kit.Card(kit.Row(8, kit.Grow(kit.Strong(i18n.T("By day"))), measure), p.chart)),
-		kit.Section(i18n.T("By gateway"), breakdown(i18n.T("Gateway"), p.report.Gateways, p.report.Total)),
-		kit.Section(i18n.T("By model"), breakdown(i18n.T("Model"), p.report.Models, p.report.Total)),
-		kit.Small(i18n.T("Costs are estimates from each model's prices. A + marks a figure that leaves out requests with no known price or count.")).Wrap())
+		kit.Section(i18n.T("Compare models"), modelComparison(p.report.Models)),
+		kit.Section(i18n.T("By gateway"), gatewayShares(p.report.Gateways, p.report.Total)),
+		kit.Small(i18n.T("Costs are estimates from each model's prices. A + marks a figure that leaves out requests with no known price or count, and a ~ one with estimated tokens. Failures count every failed attempt.")).Wrap())
 }
 
 func totalTiles(t usage.Totals) kit.Object {
@@ -131,9 +131,9 @@ func (p *usagePage) drawChart() {
 	p.chart.Set(kit.NewChart(170, series, bars, format))
 }
 
-func breakdown(title string, rows []usage.Row, total usage.Totals) kit.Object {
-	line := func(style func(string) *kit.Text, name, share kit.Object, figures ...string) kit.Object {
-		cells := kit.Row(8, kit.Grow(name), kit.Sized(64, 0, share))
+func gatewayShares(rows []usage.Row, total usage.Totals) kit.Object {
+	line := func(style func(string) *kit.Text, name string, share kit.Object, figures ...string) kit.Object {
+		cells := kit.Row(8, kit.Grow(style(name)), kit.Sized(64, 0, share))
 		for _, figure := range figures {
 			text := style(i18n.Lookup(figure)).Right()
 			if figure == usage.Unknown {
@@ -143,24 +143,28 @@ func breakdown(title string, rows []usage.Row, total usage.Totals) kit.Object {
 		}
 		return cells
 	}
-	lines := func(rows []usage.Row) (all []kit.Object) {
+	titles := line(kit.Small, i18n.T("Gateway"), kit.Small(i18n.T("Share")), i18n.T("Requests"), i18n.T("Tokens"), i18n.T("Cached"), i18n.T("Cost"))
+	return foldedList(titles, rows, func(r usage.Row) kit.Object {
+		share := float64(r.Tokens.Input+r.Tokens.Output) / float64(max(1, total.Tokens.Input+total.Tokens.Output))
+		return line(kit.Body, r.Gateway, kit.Meter(64, share), humanize.Comma(int64(r.Requests)), r.TokensText(), r.CacheText(), r.CostText())
+	})
+}
+
+// foldedList shows the first rows under their titles, and folds the rest away.
+func foldedList(titles kit.Object, rows []usage.Row, draw func(usage.Row) kit.Object) kit.Object {
+	list := func(rows []usage.Row) kit.Object {
+		var lines []kit.Object
 		for _, r := range rows {
-			name := kit.Row(8, kit.Body(r.Gateway))
-			if r.Model != "" {
-				name = kit.Column(0, kit.Body(r.Model), kit.Small(r.Gateway))
-			}
-			share := float64(r.Tokens.Input+r.Tokens.Output) / float64(max(1, total.Tokens.Input+total.Tokens.Output))
-			all = append(all, line(kit.Body, name, kit.Meter(64, share), humanize.Comma(int64(r.Requests)), r.TokensText(), r.CacheText(), r.CostText()))
+			lines = append(lines, draw(r))
 		}
-		return all
+		return kit.List(lines...)
 	}
-	titles := line(kit.Small, kit.Small(title), kit.Small(i18n.T("Share")), i18n.T("Requests"), i18n.T("Tokens"), i18n.T("Cached"), i18n.T("Cost"))
-	list := kit.List(append([]kit.Object{titles}, lines(rows[:min(len(rows), shortList)])...)...)
+	first := kit.Column(4, kit.Pad(0, 16, titles), list(rows[:min(len(rows), shortList)]))
 	if len(rows) <= shortList {
-		return list
+		return first
 	}
 	rest := rows[shortList:]
-	return kit.Column(8, list, kit.NewDisclosure(i18n.T("%d more", len(rest)), func() kit.Object { return kit.List(lines(rest)...) }))
+	return kit.Column(8, first, kit.NewDisclosure(i18n.T("%d more", len(rest)), func() kit.Object { return list(rest) }))
 }
 
 func (p *usagePage) copyCSV() {

@@ -13,7 +13,7 @@ import (
 	"fyne.io/fyne/v2/test"
 )
 
-func useTheme(t *testing.T, appearance string) {
+func useTheme(t testing.TB, appearance string) {
 	test.NewTempApp(t).Settings().SetTheme(Theme{Appearance: appearance})
 }
 
@@ -22,6 +22,10 @@ func drawnLines(o Object) (lines []*canvas.Text) {
 	switch o := o.(type) {
 	case *canvas.Text:
 		return []*canvas.Text{o}
+	case *fyne.Container:
+		for _, child := range o.Objects {
+			lines = append(lines, drawnLines(child)...)
+		}
 	case fyne.Widget:
 		for _, child := range test.WidgetRenderer(o).Objects() {
 			lines = append(lines, drawnLines(child)...)

@@ -2,7 +2,6 @@ package kit
 
 import (
 	"math"
-	"strings"
 	"unicode"
 
 	"fyne.io/fyne/v2"
@@ -72,9 +71,17 @@ func (t *Text) Wrap() *Text {
 	return t
 }
 
-// wrappingFor breaks Chinese anywhere. Fyne would go back to the last space, however far away that is.
+// wrappingFor breaks Chinese anywhere, because Fyne would go back to the last space,
+// however far away that is. English with a Chinese name in it still breaks at spaces.
 func wrappingFor(text string) fyne.TextWrap {
-	if strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+	var chinese, all int
+	for _, r := range text {
+		all++
+		if unicode.Is(unicode.Han, r) {
+			chinese++
+		}
+	}
+	if chinese*4 > all {
 		return fyne.TextWrapBreak
 	}
 	return fyne.TextWrapWord
