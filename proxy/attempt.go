@@ -6,10 +6,8 @@ import (
 	"time"
 
 	"patchbay/proxy/internal/conv"
-	"patchbay/proxy/internal/images"
 	"patchbay/proxy/internal/replay"
 	"patchbay/proxy/internal/upstream"
-	"patchbay/proxy/internal/vision"
 	"patchbay/proxy/internal/websearch"
 	"patchbay/proxy/record"
 )
@@ -49,14 +47,10 @@ func (l *loop) attempt(ctx context.Context) (*upstream.Message, upstream.Attempt
 	return sent, attempt
 }
 
-// encode writes the request for a target. Descriptions stand in for the images that it cannot see.
+// encode writes the request for a target.
 func (l *loop) encode(t *upstream.Target, note conv.Noter) (*upstream.Message, *conv.Error) {
 	x, request := l.exchange, *l.request
-	if l.mustReplaceImages(t) {
-		request.Items = vision.Replace(request.Items, l.descriptions, note)
-	} else {
-		request.Items = images.Fit(request.Items, &t.Profile, note)
-	}
+	request.Items = l.itemsFor(t, note)
 	return upstream.Encode(t, upstream.Job{
 		Request:     &request,
 		Role:        x.caller.Role,
@@ -73,24 +67,6 @@ func (l *loop) encode(t *upstream.Target, note conv.Noter) (*upstream.Message, *
 func (l *loop) encodeForTrial(t *upstream.Target) *upstream.Message {
 	message, _ := l.encode(t, func(record.NoteKind, string, ...any) {})
 	return message
-}
-
-// mustReplaceImages is false for Patchbay's own requests, which are pointless without their image.
-func (l *loop) mustReplaceImages(t *upstream.Target) bool {
-	role := l.exchange.caller.Role
-	return !t.SeesImages() && role != record.Vision && role != record.Check
-}
-
-// describeImages asks the vision model about the images that the target cannot see.
-func (l *loop) describeImages(ctx context.Context) []vision.Description {
-	x := l.exchange
-	if x.config.VisionModel == "" || !l.mustReplaceImages(l.target) {
-		return nil
-	}
-	return x.server.memory.describer.Describe(ctx, conv.Images(l.request.Items), func(ctx context.Context, request *conv.Request) ([]conv.Item, *conv.Error) {
-		request.Model = x.config.VisionModel
-		return x.server.newExchange(x.config, record.Vision).ask(ctx, request)
-	})
 }
 
 // sessionID is stable for a thread and says nothing about it.

@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"patchbay/proxy/internal/health"
+	"patchbay/proxy/internal/images"
 	"patchbay/proxy/internal/learn"
 	"patchbay/proxy/internal/replay"
 	"patchbay/proxy/internal/threads"
@@ -15,6 +16,7 @@ type memory struct {
 	health    health.Board
 	threads   *threads.Memory
 	replay    *replay.Memory
+	images    *images.Memory
 	describer *vision.Describer
 }
 
@@ -23,6 +25,7 @@ func newMemory(s *Server) *memory {
 		lessons:   learn.Book{OnLearn: s.learn},
 		threads:   threads.NewMemory(),
 		replay:    replay.NewMemory(),
+		images:    images.NewMemory(),
 		describer: vision.NewDescriber(s.Descriptions),
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
+	"patchbay/proxy/profile"
 )
 
 // editModel changes the user's edits to the model that slug means.
@@ -47,6 +48,12 @@ func (e *Editor) SetModel(ctx context.Context, slug string, typed map[string]str
 		notes = append(notes, warnings...)
 		err = cmp.Or(err, resetFields(g.Edits(id), reset))
 		maps.Copy(g.Edits(id), edits)
+		if err == nil && edits[profile.WindowFlag] != "" {
+			// A window that was learned earlier would overrule the one that the user has just given.
+			_, err = e.store.Forget(func(l profile.Lesson) bool {
+				return l.Gateway == g.Name && l.Model == id && l.Flag == profile.WindowFlag
+			})
+		}
 		return err
 	})
 	return notes, err

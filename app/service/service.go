@@ -13,6 +13,7 @@ import (
 
 	"patchbay/app/activity"
 	"patchbay/app/capture"
+	"patchbay/app/descriptions"
 	"patchbay/app/process"
 	"patchbay/app/store"
 	"patchbay/app/usage"
@@ -94,7 +95,8 @@ func newService(files *store.Store, claim *process.ProxyClaim, token string) *Se
 	captures := capture.NewFolder(files.Home.CaptureFolder())
 	s.proxy = &proxy.Server{
 		Observe: s.observe, Learn: s.learn, FindModel: s.findModel, Status: s.routes(), Log: s.log,
-		Capture: func(id uint64, part string, body []byte) { s.report(saveCaptures, captures.Save(id, part, body)) },
+		Descriptions: descriptions.Folder(s.store.Home.Path("descriptions")),
+		Capture:      func(id uint64, part string, body []byte) { s.report(saveCaptures, captures.Save(id, part, body)) },
 	}
 	s.proxy.ContinueIDs(s.board.LastID())
 	return s

@@ -2,9 +2,11 @@ package store
 
 import (
 	"slices"
+	"strconv"
 	"time"
 
 	"patchbay/app/internal/datafile"
+	"patchbay/app/settings"
 	"patchbay/proxy/profile"
 )
 
@@ -14,6 +16,17 @@ func (st *Store) lessonFile() datafile.Cache[[]profile.Lesson] {
 
 func unexpired(lessons []profile.Lesson) []profile.Lesson {
 	return slices.DeleteFunc(lessons, func(l profile.Lesson) bool { return time.Now().After(l.Expires) })
+}
+
+// learnedWindows returns, by model id, the context windows that a gateway's overflows have shown.
+func learnedWindows(lessons []profile.Lesson, g *settings.Gateway) map[string]int {
+	windows := map[string]int{}
+	for _, lesson := range lessons {
+		if lesson.Flag == profile.WindowFlag && lesson.Gateway == g.Name && lesson.URL == g.URL {
+			windows[lesson.Model], _ = strconv.Atoi(lesson.Value) // A damaged lesson is ignored.
+		}
+	}
+	return windows
 }
 
 // SaveLessons adds lessons to the stored ones.

@@ -47,6 +47,7 @@ func (st *Store) StateOf(s *settings.Settings) *State {
 	for _, g := range s.Gateways {
 		state.Discoveries[g.Name] = discoveries[g.Name].validFor(g)
 		source := st.sourceOf(g, state.Discoveries[g.Name].Listing)
+		source.Windows = learnedWindows(state.Lessons, g)
 		state.Gateways[g.Name] = source.Gateway
 		input.Sources = append(input.Sources, source)
 	}

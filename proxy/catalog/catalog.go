@@ -48,6 +48,7 @@ type Source struct {
 	Gateway *gateway.Gateway
 	Listing *Listing         // the last good result of Discover, or nil
 	Edits   map[string]Edits // by id; an entry for an unlisted id, even an empty one, adds that model
+	Windows map[string]int   // by id: the context windows that overflows have shown
 }
 
 func (s *Source) isLocal() bool {

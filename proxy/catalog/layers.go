@@ -23,9 +23,10 @@ const (
 	FromPreset  Origin = "preset" // quirks only
 	FromGateway Origin = "gateway"
 	FromUser    Origin = "user"
+	FromLesson  Origin = "learned" // a context window only
 )
 
-var origins = [...]Origin{FromDefault, FromBundle, FromFamily, FromGateway, FromUser}
+var origins = [...]Origin{FromDefault, FromBundle, FromFamily, FromGateway, FromUser, FromLesson}
 
 // Windows assumed for models that nothing describes. Guessing low costs an
 // early compaction; guessing high costs a failed turn.
@@ -70,8 +71,17 @@ func (s *Source) newModel(listed Listed, bundled bundleLookup) *Model {
 	quirks := m.Profile(wire)
 	m.apply(m.familyValues(quirks, wire), FromFamily)
 	m.reconcile(quirks)
+	m.applyLearnedWindow(s.Windows[m.ID])
 	m.Warning = m.warning(listed.Warning)
 	return m
+}
+
+// applyLearnedWindow lets a gateway's own refusal overrule any window that is larger, or only assumed.
+func (m *Model) applyLearnedWindow(tokens int) {
+	if believed, known := m.Window(); tokens > 0 && (tokens < believed || !known) {
+		m.ContextWindow, m.MaxContextWindow = tokens, tokens
+		m.origins[fieldsByName()[windowField].index] = uint8(slices.Index(origins[:], FromLesson))
+	}
 }
 
 // runsOnOwnHardware is false for a hosted service that happens to run a local

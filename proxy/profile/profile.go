@@ -37,6 +37,9 @@ type Profile struct {
 	DeclareUsedTools  bool     `flag:"declare_used_tools" help:"The gateway refuses tool history in a request that declares no tools"`
 	NoHostedTools     []string `flag:"no_hosted_tools" help:"Hosted tool types that a Responses gateway cannot run, such as web_search"`
 	MaxImages         int      `flag:"max_images" help:"Most images in one request; older ones become a placeholder. 0 is no limit"`
+	MaxImageSide      int      `flag:"max_image_side" help:"Most pixels on an image's longer side; larger images are scaled down. 0 is no limit"`
+	MaxImageBytes     int      `flag:"max_image_bytes" help:"Most bytes in one encoded image; larger images are scaled down. 0 is no limit"`
+	MaxBody           int      `flag:"max_body" help:"Most bytes in one request; the oldest images give way. 0 is no limit"`
 	MaxOutput         int      `flag:"max_output" help:"Highest output limit that the gateway takes. 0 is no limit"`
 	SendOutputLimit   bool     `flag:"send_output_limit" help:"Always send an output limit in Chat requests, because the gateway's own is low"`
 	ToolStream        bool     `flag:"tool_stream" help:"Send tool_stream = true, so that a long tool call arrives while it is written"`

@@ -160,6 +160,8 @@ func originText(v catalog.Value) (string, kit.Tone) {
 		return i18n.T("Yours"), kit.Accent
 	case catalog.FromGateway:
 		return i18n.T("From the gateway"), kit.Muted
+	case catalog.FromLesson:
+		return i18n.T("Learned from an overflow"), kit.Muted
 	case catalog.FromBundle:
 		return i18n.T("Built-in data"), kit.Muted
 	case catalog.FromFamily:

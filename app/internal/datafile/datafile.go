@@ -102,12 +102,17 @@ func (c Cache[T]) Update(edit func(*T)) error {
 			return err
 		}
 		edit(&value)
-		raw, err := json.Marshal(envelope[T]{c.Version, value}, json.Deterministic(true))
-		if err != nil {
-			return err
-		}
-		return WriteChanged(c.Path, raw)
+		return c.Write(value)
 	})
+}
+
+// Write replaces the stored value, whatever it was.
+func (c Cache[T]) Write(value T) error {
+	raw, err := json.Marshal(envelope[T]{c.Version, value}, json.Deterministic(true))
+	if err != nil {
+		return err
+	}
+	return WriteChanged(c.Path, raw)
 }
 
 // WriteChanged is Write, unless the file holds data already.

@@ -60,7 +60,8 @@ func ReplaceImages(items []Item, replace func(Part) Part) []Item {
 			if part.Kind != ImagePart {
 				continue
 			}
-			if part = replace(part); part.Kind == ImagePart {
+			part = replace(part)
+			if part.Kind == ImagePart && bytes.Equal(part.Text, items[i].Parts[j].Text) {
 				continue
 			}
 			if !copied {

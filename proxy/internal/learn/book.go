@@ -81,6 +81,9 @@ func newLesson(t *upstream.Target, h hint, cause *conv.Error) profile.Lesson {
 	case "structured_output", "drop_signatures", "no_images":
 		life = time.Hour
 	}
+	if preset := t.Gateway.Preset; h.flag == profile.WindowFlag && preset != nil && preset.Local {
+		life = time.Hour // The user may restart their server with a larger window.
+	}
 	if h == noStructuredOutput {
 		life = 10 * time.Minute
 	}

@@ -40,7 +40,6 @@ var rules = []rule{
 	{[]string{"thinking.type.enabled", "budget_tokens"}, slices.Concat(unsupported, []string{"adaptive"}), hint{"thinking", "adaptive"}},
 	{[]string{"adaptive"}, slices.Concat(unsupported, []string{"does not match", "input should be"}), hint{"thinking", "budget"}},
 	{[]string{"disabled", "between_tools"}, unsupported, hint{"thinking_off", "omit"}},
-	{[]string{"many-image", "many image"}, nil, hint{"max_images", "20"}},
 	{[]string{"image"}, []string{"use base64", "must be base64", "base64 encoded data instead"}, hint{"inline_images_only", "true"}},
 	{[]string{"length of 9", "exactly 9", "9 alphanumeric", "9 characters"}, []string{"id"}, hint{"call_ids", "alnum9"}},
 	{[]string{"tool_use.id", "tool_use_id", "tool_call_id", "call_id", "tool call id"}, []string{"pattern", "characters"}, hint{"call_ids", "safe"}},
@@ -105,27 +104,6 @@ func hintsFrom(failure *conv.Error) (hints []hint) {
 		hints = append(hints, namedHints(text, words)...)
 	}
 	return hints
-}
-
-var noImages = hint{"no_images", "true"}
-
-// imageFaults are what can be wrong with one image.
-var imageFaults = []string{
-	"image format", "image type", "image/", "media_type", "media type", "mime", "dimension", "pixel", "resolution", " mb", "bytes", " size",
-	"too large", "too small", "decode", "download", "fetch", "corrupt", "process", "unsupported image.", "invalid image", "valid image",
-}
-
-// refusesImages tells a model without sight from a complaint about one image.
-func refusesImages(text string) bool {
-	blind := conv.Mentions(text, "support image input", "not a multimodal", "text-only", "text only")
-	return blind || conv.Mentions(text, "image", "vision", "multimodal") && conv.Mentions(text, unsupported...) &&
-		!conv.Mentions(text, imageFaults...) && !conv.Mentions(text, "detail", "image_generation")
-}
-
-// faultsAnImage finds a complaint about one image, which would end its thread for good.
-func faultsAnImage(failure *conv.Error) bool {
-	text := complaint(failure)
-	return failure.IsRefusal() && strings.Contains(text, "image") && conv.Mentions(text, imageFaults...) && !refusesImages(text)
 }
 
 // namedHints finds the fields, keywords and hosted tools that a refusal names.

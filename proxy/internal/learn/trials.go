@@ -65,9 +65,9 @@ func (t *Trials) isProved(trial trial, target *upstream.Target, failure *conv.Er
 	case trial.hint.flag == profile.WireFlag && trial.cause.LacksEndpoint():
 		// A complaint about the request shows that Chat is there.
 		return failure == nil || failure.IsRefusal() || failure.Fault == record.Overflow
-	case trial.hint.flag == profile.WireFlag, trial.hint == noImages:
-		// One bad image says nothing about the model or the server.
-		return helped && !faultsAnImage(trial.cause)
+	case trial.hint.flag == profile.WireFlag:
+		// One bad image says nothing about the server.
+		return helped && !FaultsAnImage(trial.cause)
 	case trial.hint.flag == "drop_signatures":
 		// Nor is one stale signature a reason to give up on a model's later ones.
 		return helped && t.RejectSignatures(target)
@@ -86,15 +86,12 @@ func (t *Trials) Next(sent *upstream.Message, cause *conv.Error) (lesson profile
 	if len(t.tried) == mostTrials {
 		return profile.Lesson{}, false
 	}
-	hints := hintsFrom(cause)
+	hints := append(hintsFrom(cause), sizeHints(cause, sent.Size())...)
 	if last := len(t.tried) - 1; last >= 0 {
 		t.tried[last].doubtful = slices.Contains(hints, t.tried[last].hint)
 	}
 	if sent.Target.WireIsGuess && (cause.LacksEndpoint() || cause.IsRefusal()) {
 		hints = append(hints, hint{profile.WireFlag, string(profile.Chat)})
-	}
-	if faultsAnImage(cause) {
-		hints = append(hints, noImages)
 	}
 	for _, hint := range hints {
 		lesson := newLesson(sent.Target, hint, cause)

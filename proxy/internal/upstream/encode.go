@@ -34,6 +34,14 @@ type Message struct {
 	note  conv.Noter
 }
 
+// Size returns the length of the body in bytes.
+func (m *Message) Size() (bytes int) {
+	for _, piece := range m.Body {
+		bytes += len(piece)
+	}
+	return bytes
+}
+
 // SameBody reports whether a gateway could not tell two messages apart.
 func (m *Message) SameBody(other *Message) bool {
 	return slices.EqualFunc(m.Body, other.Body, bytes.Equal)
