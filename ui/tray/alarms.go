@@ -10,6 +10,9 @@ type alarms map[health.Problem]bool
 func (a *alarms) fresh(problems []health.Problem) (news []health.Problem) {
 	present := alarms{}
 	for _, problem := range problems {
+		if !needsUser(problem) {
+			continue
+		}
 		// The text may hold a request id or a time, and so differ each time.
 		same := health.Problem{Kind: problem.Kind, Gateway: problem.Gateway}
 		if !(*a)[same] && !present[same] {
@@ -19,4 +22,11 @@ func (a *alarms) fresh(problems []health.Problem) (news []health.Problem) {
 	}
 	*a = present
 	return news
+}
+
+// needsUser is false while Patchbay waits out a fault, and of the lack of a
+// gateway, with which every installation starts.
+func needsUser(problem health.Problem) bool {
+	passing := problem.Kind == health.OutageProblem || problem.Kind == health.RateLimitProblem
+	return problem.Kind != health.NoGatewayProblem && (problem.Blocking || !passing)
 }

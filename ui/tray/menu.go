@@ -9,8 +9,8 @@ import (
 	"fyne.io/systray"
 )
 
-// item is one line of the menu. Lines that come and go are hidden rather than
-// left out, so that an open menu is not rebuilt under the pointer.
+// item is one line of the menu. Only a change of keys rebuilds the menu, which
+// would move an open one under the pointer.
 type item struct {
 	key      string // what the line is, whatever it says now; empty for a separator
 	label    string

@@ -31,6 +31,8 @@ func TestAProblemIsNewsOncePerOccurrence(t *testing.T) {
 		{[]health.Problem{key("a", "request 2")}, 0},
 		{[]health.Problem{key("a", "request 2"), key("b", "")}, 1},
 		{nil, 0},
+		{[]health.Problem{{Kind: health.OutageProblem, Gateway: "a"}}, 0},
+		{[]health.Problem{{Kind: health.OutageProblem, Gateway: "a", Blocking: true}}, 1},
 		{[]health.Problem{key("a", "request 2")}, 1},
 	} {
 		if got := told.fresh(step.problems); len(got) != step.news {

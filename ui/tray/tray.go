@@ -12,7 +12,6 @@ import (
 
 	"patchbay/app"
 	"patchbay/app/autostart"
-	"patchbay/app/health"
 	"patchbay/app/process"
 	"patchbay/app/service"
 	"patchbay/assets"
@@ -108,9 +107,7 @@ func (t *tray) draw() {
 	t.menu.draw(next.items)
 	t.shown = next
 	for _, problem := range t.alarms.fresh(f.status.Problems) {
-		if problem.Kind != health.NoGatewayProblem { // That is how every installation starts.
-			t.notify(words.Headline(problem), words.WithAdvice(problem.Text, problem.Remedy))
-		}
+		t.notify(words.Headline(problem), words.WithAdvice(problem.Text, problem.Remedy))
 	}
 }
 

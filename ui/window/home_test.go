@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2"
 
 	"patchbay/app/editor"
+	"patchbay/app/process"
 	"patchbay/app/settings"
 	"patchbay/proxy/proxytest"
 )
@@ -103,4 +104,44 @@ func TestHomeSaysWhyAGatewayHasNoModel(t *testing.T) {
 	u.must(u.install.Editor.AddGateway(t.Context(), settings.Gateway{Name: "one", URL: down.URL}, editor.Secrets{}))
 	u.startService()
 	u.launch().sees("Gateway unreachable")
+}
+
+func TestHomeShowsAPinnedThreadAndOffersASwitchForSpentQuota(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Error: proxytest.Quota()})})
+	u.addGateway("two", &proxytest.Gateway{})
+	u.startService()
+	u.launch().send("two/coder")
+	u.sees("Recent threads on other models | two/coder | 1 thread, pinned in Codex")
+	u.send("patchbay")
+	u.sees("No quota is left at one", "other checks passed")
+	u.serve(process.ShowProblem) // This is the tray's click on the problem.
+	u.fill("Search", "two")
+	u.press(fyne.KeyReturn)
+	if u.model("patchbay").Gateway != "two" {
+		t.Error("the picker did not switch")
+	}
+}
+
+func TestThePageIsReachedAndScrolledByKeyboard(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.launch().click("Settings")
+	canvas, last := u.native.Canvas(), u.find("Quit")
+	u.press(fyne.KeyEnd)
+	if y := u.toolkit.Driver().AbsolutePositionForObject(last).Y; y > canvas.Size().Height {
+		t.Errorf("End left the last button at %v", y)
+	}
+	canvas.FocusNext()
+	if first := nameOf(canvas.Focused().(fyne.CanvasObject)); first != "Start at login" {
+		t.Errorf("Tab went to %q", first)
+	}
+	review := u.find("Review model").(fyne.Focusable)
+	canvas.Focus(review)
+	u.press(fyne.KeyReturn)
+	u.sees("Search models")
+	u.press(fyne.KeyEscape)
+	if canvas.Focused() != review {
+		t.Errorf("after the dialog the focus is on %T", canvas.Focused())
+	}
 }

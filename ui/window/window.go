@@ -2,6 +2,7 @@ package window
 
 import (
 	"context"
+	"strconv"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
@@ -66,7 +67,7 @@ func newWindow(ctx context.Context, a *app.App, toolkit fyne.App, post func(func
 	w.sidebar = w.newSidebar()
 
 	content := kit.Layers(kit.Column(0, kit.Grow(w.stage), w.settingsError, w.dialogs.notes), w.dialogs.toasts)
-	w.native.SetContent(w.screen.Root(kit.Sized(smallestWidth, smallestHeight, kit.Panes(0, w.sidebar.view, kit.Grow(content)))))
+	w.native.SetContent(w.screen.Root(kit.Sized(smallestWidth, smallestHeight, kit.BesideSidebar(w.sidebar.view, content))))
 	w.native.Resize(fyne.NewSize(startWidth, startHeight))
 	w.native.SetCloseIntercept(w.close)
 	w.bindKeys()
@@ -126,8 +127,18 @@ func (w *window) bindKeys() {
 			w.page.escape()
 		case kit.IsEnter(e) && w.page.enter != nil:
 			w.page.enter()
+		default:
+			kit.ScrollByKey(w.stage, e)
 		}
 		kit.Settle(canvas)
 	})
 	canvas.AddShortcut(&desktop.CustomShortcut{KeyName: fyne.KeyW, Modifier: fyne.KeyModifierShortcutDefault}, func(fyne.Shortcut) { w.close() })
+	for i := range w.sections() {
+		digit := &desktop.CustomShortcut{KeyName: fyne.KeyName(strconv.Itoa(i + 1)), Modifier: fyne.KeyModifierShortcutDefault}
+		canvas.AddShortcut(digit, func(fyne.Shortcut) {
+			if w.sidebar.view.Visible() {
+				w.open(w.sections()[i].build())
+			}
+		})
+	}
 }

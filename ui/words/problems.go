@@ -105,11 +105,11 @@ func Sentence(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// WithAdvice follows a message with its remedy, if it has one.
+// WithAdvice puts a remedy, if there is one, on the line after a message.
 func WithAdvice(message string, r remedy.Remedy) string {
 	message = Sentence(message)
 	if advice := Advice(r); advice != "" {
-		return i18n.T("%s. %s", strings.TrimRight(message, ".。 "), advice)
+		return message + "\n" + advice
 	}
 	return message
 }

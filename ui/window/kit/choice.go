@@ -133,7 +133,7 @@ func (s *Select) FocusGained() {
 func (s *Select) CreateRenderer() fyne.WidgetRenderer {
 	renderer := s.Select.CreateRenderer()
 	if background, ok := renderer.Objects()[0].(*canvas.Rectangle); ok {
-		background.StrokeColor, background.StrokeWidth = Outline, 1
+		background.StrokeColor, background.StrokeWidth = InputEdge, 1
 	}
 	return renderer
 }

@@ -38,7 +38,10 @@ func (s *Screen) ShowSheet(width float32, title string, body Object, buttons ...
 		Inset(16, DialogMargin, 20, DialogMargin, Row(8, append([]Object{Grow()}, buttons...)...))))
 	d := &Dialog{screen: s, popUp: widget.NewModalPopUp(content, s.canvas), width: width}
 	d.OnEscape = d.Close
-	s.canvas.Unfocus()
+	// A text box saves when it loses the focus. Any other control keeps it, and has it again after the dialog.
+	if _, typing := s.canvas.Focused().(*Entry); typing {
+		s.canvas.Unfocus()
+	}
 	s.dialogs = append(s.dialogs, d)
 	d.popUp.Show()
 	d.fit(s.canvas.Size())
@@ -70,12 +73,14 @@ func (d *Dialog) Close() {
 	}
 }
 
-// Key handles Escape and Enter.
+// Key handles Escape, Enter and the keys that scroll.
 func (d *Dialog) Key(e *fyne.KeyEvent) {
 	if e.Name == fyne.KeyEscape {
 		d.OnEscape()
 	} else if IsEnter(e) && d.OnEnter != nil {
 		d.OnEnter()
+	} else {
+		ScrollByKey(d.popUp.Content, e)
 	}
 }
 

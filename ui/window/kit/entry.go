@@ -3,6 +3,7 @@ package kit
 import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
+	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/widget"
 
 	"patchbay/ui/i18n"
@@ -113,6 +114,15 @@ func (e *Entry) TypedKey(key *fyne.KeyEvent) {
 		passToWindow(e, key)
 	default:
 		e.Entry.TypedKey(key)
+	}
+}
+
+// TypedShortcut leaves the window's own shortcuts to the window.
+func (e *Entry) TypedShortcut(shortcut fyne.Shortcut) {
+	e.Entry.TypedShortcut(shortcut)
+	_, custom := shortcut.(*desktop.CustomShortcut)
+	if window, ok := canvasOf(e).(fyne.Shortcutable); ok && custom {
+		window.TypedShortcut(shortcut)
 	}
 }
 

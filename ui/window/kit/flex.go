@@ -26,6 +26,19 @@ func Panes(gap float32, objects ...Object) *fyne.Container {
 	return container.New(row{gap: gap, align: stretch}, objects...)
 }
 
+// BesideSidebar puts a sidebar at the left of content. Tab visits the content first.
+func BesideSidebar(sidebar, content Object) *fyne.Container {
+	return container.New(sidebarLayout{}, Grow(content), sidebar)
+}
+
+type sidebarLayout struct{}
+
+func (sidebarLayout) MinSize([]Object) fyne.Size { return fyne.Size{} }
+
+func (sidebarLayout) Layout(objects []Object, size fyne.Size) {
+	row{align: stretch}.Layout([]Object{objects[1], objects[0]}, size)
+}
+
 // Grid puts objects in rows of equal cells.
 func Grid(columns int, gap float32, objects ...Object) *fyne.Container {
 	grid := Column(gap)

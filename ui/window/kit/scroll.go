@@ -88,3 +88,33 @@ func reveal(o, target Object) (y float32, found bool) {
 	}
 	return y, found
 }
+
+// ScrollByKey lets the arrow and page keys move the first Scroll under root.
+func ScrollByKey(root Object, e *fyne.KeyEvent) {
+	const line = 40
+	view := firstScroll(root)
+	if view == nil {
+		return
+	}
+	page, end := view.Size().Height-line, view.Content.Size().Height-view.Size().Height
+	by := map[fyne.KeyName]float32{
+		fyne.KeyDown: line, fyne.KeyUp: -line, fyne.KeyPageDown: page, fyne.KeyPageUp: -page, fyne.KeyEnd: end, fyne.KeyHome: -end,
+	}[e.Name]
+	view.ScrollToOffset(fyne.NewPos(0, max(0, min(end, view.Offset.Y+by))))
+}
+
+func firstScroll(o Object) *container.Scroll {
+	switch o := o.(type) {
+	case *container.Scroll:
+		return o
+	case wrapper:
+		return firstScroll(o.inner())
+	case *fyne.Container:
+		for _, child := range shown(o.Objects) {
+			if found := firstScroll(child); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}

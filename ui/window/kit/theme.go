@@ -26,6 +26,7 @@ const (
 	Raised
 	Line
 	Outline
+	InputEdge
 	Hover
 	Scrim
 	Accent
@@ -54,6 +55,7 @@ var palette = [...][2]uint32{
 	Raised:     {0xFFFFFFFF, 0x41414DFF},
 	Line:       {0xE4E4EAFF, 0x2F2F39FF},
 	Outline:    {0xCFCFD9FF, 0x43434FFF},
+	InputEdge:  {0xACACBAFF, 0x5E5E6CFF},
 	Hover:      {0x1B1B400F, 0xFFFFFF12},
 	Scrim:      {0x14141E38, 0x00000080},
 	Accent:     {0x5148E5FF, 0xA29DFFFF},
@@ -142,7 +144,9 @@ func toneFor(name fyne.ThemeColorName) (Tone, bool) {
 		return Sunken, true
 	case theme.ColorNameInputBackground, theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground:
 		return Surface, true
-	case theme.ColorNameInputBorder, theme.ColorNameScrollBar:
+	case theme.ColorNameInputBorder:
+		return InputEdge, true
+	case theme.ColorNameScrollBar:
 		return Outline, true
 	case theme.ColorNamePlaceHolder:
 		return Faint, true
