@@ -25,6 +25,7 @@ type appMessage struct {
 	Method string         `json:"method"`
 	Params struct {
 		Thread string   `json:"threadId"`
+		Delta  string   `json:"delta"`
 		Item   turnItem `json:"item"`
 		Turn   struct {
 			Error turnItem `json:"error"`
@@ -50,6 +51,16 @@ func (s *appServer) next() (message appMessage) {
 	s.t.Helper()
 	check(s.t, json.UnmarshalDecode(s.out, &message))
 	return message
+}
+
+// nextOf skips to the next notification of one kind.
+func (s *appServer) nextOf(method string) appMessage {
+	s.t.Helper()
+	for {
+		if message := s.next(); message.Method == method {
+			return message
+		}
+	}
 }
 
 func (s *appServer) call(method, params string, result any) {

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 
 	"patchbay/proxy/proxytest"
@@ -37,10 +36,17 @@ func TestOutageCausesNoRetryStorm(t *testing.T) {
 	t.Parallel()
 	s := scene{upstream: chatUpstream, script: proxytest.InOrder(proxytest.Reply{Error: proxytest.Outage()})}.start(t)
 
-	wantIn(t, "failure", s.attempt("Hello").failure, "acme", "temporarily unavailable")
-	// Left to itself, Codex answers a 503 with 30 requests.
-	if requests := len(s.gateway.Requests()); requests < 2 || requests > 12 {
-		t.Errorf("the gateway got %d requests, want a few retries", requests)
+	for _, limit := range []string{"3s", "off"} {
+		s.run("set", "wait_limit", limit)
+		s.apply("model", "add", "acme/"+limit) // Once the proxy lists this model, it has the limit too.
+		before := len(s.gateway.Requests())
+		done := s.attempt("Hello")
+		wantIn(t, "failure", done.failure, "acme", "temporarily unavailable")
+		wantEqual(t, "Codex retried with wait_limit "+limit, len(done.errors) > 1, limit == "off")
+		// Left to itself, Codex answers a 503 with 30 requests.
+		if requests := len(s.gateway.Requests()) - before; requests < 2 || requests > 12 {
+			t.Errorf("the gateway got %d requests, want a few retries", requests)
+		}
 	}
 }
 
@@ -49,10 +55,8 @@ func TestRateLimitIsWaitedOut(t *testing.T) {
 	limited := proxytest.Reply{Error: proxytest.RateLimit(), Header: http.Header{"Retry-After": {"1"}}}
 	s := scene{upstream: chatUpstream, script: proxytest.InOrder(limited, limited, saying("Through."))}.start(t)
 
-	done := s.attempt("Hello")
-
-	wantEqual(t, "answer", done.answer(), "Through.")
-	wantIn(t, "notice while waiting", strings.Join(done.errors, "\n"), "acme", "Rate limit reached")
+	wantEqual(t, "answer", s.exec("Hello").answer(), "Through.")
+	wantIn(t, "activity", s.run("activity", "--json"), "waited for acme", "Rate limit reached")
 }
 
 func TestUnfinishedAnswerIsShownAndNotPaidForAgain(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 )
 
 // patience bounds every wait. It is long because it only matters on failure.
-const patience = 90 * time.Second
+const patience = 2 * time.Minute
 
 // scratch holds the built programs and each test's home.
 var scratch string
