@@ -21,7 +21,7 @@ func (l *loop) attempt(ctx context.Context) (*upstream.Message, upstream.Attempt
 	if failure != nil {
 		return nil, upstream.Attempt{Failure: failure}
 	}
-	x.journal.Record.Wire = string(target.WireName)
+	x.journal.Record.Wire, x.lastSent = string(target.WireName), sent
 	start, mark := time.Now(), l.out.Mark()
 	attempt := upstream.Send(ctx, sent, l.out, upstream.Options{
 		ClientHeader: x.header,

@@ -11,14 +11,17 @@ import (
 	"strings"
 	"time"
 
+	"patchbay/proxy/catalog"
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
+	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/record"
 )
 
 // The results of a check.
 const (
 	Pass = "pass"
+	Warn = "warn" // Codex will work, but not as well as it could.
 	Fail = "fail"
 	Skip = "skip"
 )
@@ -30,10 +33,12 @@ type Verdict struct {
 	Took   time.Duration `json:"took_ns"`
 	Detail string        `json:"detail,omitzero"`
 	Fix    string        `json:"fix,omitzero"`
+	// WireMissing is set if the step failed because the server has no such endpoint.
+	WireMissing bool `json:"-"`
 }
 
 // Check tries a model on what Codex will need, by the path that Codex's requests
-// take, and reports each step as it ends. It spends a few tokens. The error is
+// take, and reports each step as it ends. It spends about 10,000 tokens. The error is
 // for a slug that leads nowhere or a cancelled context, not for a failed step.
 func (s *Server) Check(ctx context.Context, slug string, report func(Verdict)) error {
 	c := &checker{server: s, config: s.config.Load()}
@@ -41,13 +46,14 @@ func (s *Server) Check(ctx context.Context, slug string, report func(Verdict)) e
 	if err != nil {
 		return err
 	}
-	c.slug, c.seesImages = model.Slug, model.SeesImages()
+	c.model = model
 	for _, step := range []struct {
 		name string
 		run  func(context.Context) Verdict
 	}{
 		{"key", c.key}, {"stream", c.stream}, {"tool call", c.toolCall},
-		{"second turn", c.secondTurn}, {"image", c.image}, {"JSON schema", c.schema},
+		{"second turn", c.secondTurn}, {"reasoning", c.reasoning}, {"cache", c.cache},
+		{"image", c.image}, {"JSON schema", c.schema},
 	} {
 		verdict := Verdict{Result: Skip, Detail: "an earlier step failed"}
 		if !c.unreachable {
@@ -65,20 +71,21 @@ func (s *Server) Check(ctx context.Context, slug string, report func(Verdict)) e
 type checker struct {
 	server      *Server
 	config      *Config
-	slug        string
-	seesImages  bool
+	model       *catalog.Model
 	unreachable bool
 	first       record.Record
 	greeting    *conv.Error
 	history     []conv.Item // up to the model's call
 	last        record.Record
+	lastSent    *upstream.Message
+	second      *secondTurn // nil unless that turn succeeded
 }
 
 func (c *checker) ask(ctx context.Context, request conv.Request) ([]conv.Item, *conv.Error) {
-	request.Model = c.slug
+	request.Model = c.model.Slug
 	x := c.server.newExchange(c.config, record.Check)
 	answer, failure := x.ask(ctx, &request)
-	c.last = x.journal.Record
+	c.last, c.lastSent = x.journal.Record, x.lastSent
 	return answer, failure
 }
 
@@ -98,7 +105,9 @@ func (c *checker) failed(failure *conv.Error, fix string) Verdict {
 	case record.Outage:
 		fix = "Check the URL, the protocol and the outbound proxy, and that the server is running."
 	}
-	return c.verdict(Fail, failure.Message, fix)
+	verdict := c.verdict(Fail, failure.Message, fix)
+	verdict.WireMissing = upstream.WireIsMissing(failure)
+	return verdict
 }
 
 func userAsks(text string, more ...conv.Part) []conv.Item {
@@ -109,18 +118,22 @@ func (c *checker) key(ctx context.Context) Verdict {
 	_, c.greeting = c.ask(ctx, conv.Request{Items: userAsks("Reply with the one word: ready")})
 	c.first = c.last
 	// Any other answer, even a refusal, comes after the key has been taken.
-	if failure := c.greeting; failure != nil && c.last.FirstToken == 0 && !failure.IsRefusal() {
+	if failure := c.greeting; failure != nil && c.last.FirstToken == 0 && !failure.IsRefusal() && !lacksModel(failure) {
 		c.unreachable = true
 		return c.failed(failure, "Check the URL and the model's name.")
 	}
 	return c.verdict(Pass, "the gateway takes requests", "")
 }
 
+func lacksModel(failure *conv.Error) bool {
+	return failure.LacksEndpoint() && !upstream.WireIsMissing(failure)
+}
+
 func (c *checker) stream(context.Context) Verdict {
 	if c.unreachable = c.greeting != nil; c.unreachable {
 		return c.failed(c.greeting, "Check the model's name and the protocol.")
 	}
-	return c.verdict(Pass, "first token after "+c.first.FirstToken.Round(time.Millisecond).String()+" on the "+c.first.Wire+" wire", "")
+	return c.verdict(Pass, "first token after "+c.first.FirstToken.Round(time.Millisecond).String()+" over the "+c.first.Wire+" protocol", "")
 }
 
 func checkTools() []conv.Tool {
@@ -132,7 +145,7 @@ func checkTools() []conv.Tool {
 func (c *checker) toolCall(ctx context.Context) Verdict {
 	const fix = "Choose a model that can call tools. A local server may need that turned on (llama-server --jinja, vLLM --enable-auto-tool-choice)."
 	question := userAsks("Call read_file on notes.txt, then tell me the word in it.")
-	answer, failure := c.ask(ctx, conv.Request{Items: question, Tools: checkTools(), Effort: "low"})
+	answer, failure := c.ask(ctx, c.toolRequest(question))
 	if failure != nil {
 		return c.failed(failure, fix)
 	}
@@ -143,28 +156,9 @@ func (c *checker) toolCall(ctx context.Context) Verdict {
 	return c.verdict(Pass, "the model called the tool", "")
 }
 
-func (c *checker) secondTurn(ctx context.Context) Verdict {
-	if c.history == nil {
-		return Verdict{Result: Skip, Detail: "there was no tool call to answer"}
-	}
-	items, detail := c.history, "the tool's result was taken"
-	for _, item := range c.history {
-		switch item.Kind {
-		case conv.CallItem:
-			items = append(items, conv.Item{Kind: conv.ResultItem, Call: item.Call, Parts: []conv.Part{conv.Say("heron")}})
-		case conv.ReasoningItem:
-			detail = "the tool's result was taken after a turn with reasoning"
-		}
-	}
-	if _, failure := c.ask(ctx, conv.Request{Items: items, Tools: checkTools(), Effort: "low"}); failure != nil {
-		return c.failed(failure, "Use this vendor's preset, or change the model's replay flag.")
-	}
-	return c.verdict(Pass, detail, "")
-}
-
 func (c *checker) image(ctx context.Context) Verdict {
 	const fix = "Set the model's input_modalities to text, and a vision_model to describe images for it."
-	if !c.seesImages {
+	if !c.model.SeesImages() {
 		return Verdict{Result: Skip, Detail: "the model takes only text", Fix: "Set vision_model to have images described for it."}
 	}
 	var square bytes.Buffer

@@ -14,6 +14,7 @@ import (
 	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/internal/route"
+	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/record"
 )
 
@@ -27,6 +28,8 @@ type exchange struct {
 	caller  route.Caller
 	request *conv.Request
 	out     *responses.Writer
+	// lastSent lets a check see what the gateway was given.
+	lastSent *upstream.Message
 }
 
 func (s *Server) newExchange(config *Config, role record.Kind) *exchange {

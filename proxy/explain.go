@@ -28,6 +28,9 @@ func explain(t *upstream.Target, failure *conv.Error) *conv.Error {
 	case record.Refused:
 		what = "refused the request"
 	}
+	if failure.Fault == record.Refused && upstream.WireIsMissing(failure) {
+		advice = fmt.Sprintf(" It may not speak the %s protocol at this URL; `patchbay doctor --fix` finds out.", t.WireName)
+	}
 	if failure.RetryAfter > 0 && failure.Passing() {
 		// Codex reads its wait from these words.
 		advice += fmt.Sprintf(" Please try again in %.0fs.", math.Ceil(failure.RetryAfter.Seconds()))

@@ -27,10 +27,11 @@ type loop struct {
 	plan    route.Plan
 
 	// target is the model that is being asked, or nil if the next one must be chosen.
-	target       *upstream.Target
-	trials       *learn.Trials
-	descriptions []vision.Description // of the images that the target cannot see
-	searchRounds int
+	target         *upstream.Target
+	trials         *learn.Trials
+	descriptions   []vision.Description // of the images that the target cannot see
+	searchRounds   int
+	askedForWindow bool
 	// usage sums the attempts that became part of the answer, and lastUsage is the latest of them.
 	usage, lastUsage *record.Usage
 }
@@ -107,6 +108,9 @@ func (l *loop) afterFailure(ctx context.Context, sent *upstream.Message, attempt
 	if canRetry && sent != nil && (l.tryLesson(sent, attempt.Failure) || l.leaveOutBadImages(ctx, attempt.Failure)) {
 		return true, nil
 	}
+	if sent == nil && l.askForWindow(ctx, attempt.Failure) {
+		return true, nil
+	}
 	l.learnWindow(attempt.Failure)
 	failuresInARow, mayPass := l.reportHealth(attempt, failure)
 	if !canRetry {
@@ -123,6 +127,18 @@ func (l *loop) afterFailure(ctx context.Context, sent *upstream.Message, attempt
 	l.queue.Failed(model, failure, mayPass)
 	l.target = nil
 	return true, nil
+}
+
+// askForWindow lists a gateway's models again, once, before a prompt is refused
+// unsent. The user may have just raised the window, as the last refusal advised.
+func (l *loop) askForWindow(ctx context.Context, failure *conv.Error) bool {
+	rediscover := l.exchange.server.Rediscover
+	if failure.Fault != record.Overflow || rediscover == nil || l.askedForWindow {
+		return false
+	}
+	rediscover(ctx, l.target.Gateway.Name)
+	l.target, l.askedForWindow = nil, true
+	return true
 }
 
 func (l *loop) tryLesson(sent *upstream.Message, cause *conv.Error) bool {

@@ -28,6 +28,8 @@ type Server struct {
 	Capture func(id uint64, part string, body []byte)
 	// FindModel is called when the active gateway has no model yet. It returns after SetConfig, or says why there is none.
 	FindModel func(context.Context) error
+	// Rediscover asks a gateway for its models before a request is refused over what it said earlier. It returns after SetConfig.
+	Rediscover func(ctx context.Context, gateway string)
 	// Descriptions keeps what the vision model has said of images across restarts.
 	Descriptions vision.Store
 	// Status serves GET /patchbay/..., behind the same guard as the rest.

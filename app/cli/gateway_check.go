@@ -23,9 +23,10 @@ type listedVerdict struct {
 
 func gatewayTestCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "test [GATEWAY[/MODEL]]", Short: "Try what Codex will need of a gateway; spends a few tokens",
-		Long: `Try the key, streaming, a tool call, a second turn, an image and a JSON schema.
-It tests the active model unless you name another, and spends a few tokens.`,
+		Use: "test [GATEWAY[/MODEL]]", Short: "Try what Codex will need of a gateway; spends some tokens",
+		Long: `Try the key, streaming, a tool call, a second turn, reasoning, the cache, an image and a
+JSON schema. It tests the active model unless you name another, and spends about 10,000 tokens.
+A protocol that the gateway lacks is changed to one that it has.`,
 		Args: takes(0, 1), ValidArgsFunction: e.completing(gatewaysAndModels),
 	}
 	asJSON := jsonFlag(cmd)
@@ -39,7 +40,7 @@ It tests the active model unless you name another, and spends a few tokens.`,
 		if err != nil {
 			return err
 		}
-		remark(cmd, "Testing "+slug+". This spends a few tokens.")
+		remark(cmd, "Testing "+slug+". This spends about 10,000 tokens.")
 		var verdicts []listedVerdict
 		var failure error
 		err = e.app.Editor.TestGateway(cmd.Context(), slug, func(v editor.Verdict) {

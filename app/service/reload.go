@@ -98,6 +98,14 @@ func (s *Service) discover(ctx context.Context, g *settings.Gateway) record.Faul
 	return found.Fault
 }
 
+// rediscover serves a request that is about to be refused over a gateway's last list.
+func (s *Service) rediscover(ctx context.Context, gateway string) {
+	if g := s.Current().Settings.Find(gateway); g != nil {
+		s.discover(ctx, g)
+		s.reload()
+	}
+}
+
 // findModel serves a request that needs the active gateway's first model, which
 // it lacked because it was down or slow when last asked.
 func (s *Service) findModel(ctx context.Context) (err error) {

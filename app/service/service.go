@@ -94,7 +94,7 @@ func newService(files *store.Store, claim *process.ProxyClaim, token string) *Se
 	s.modelData = &modelDataUpdater{store: files, log: s.log}
 	captures := capture.NewFolder(files.Home.CaptureFolder())
 	s.proxy = &proxy.Server{
-		Observe: s.observe, Learn: s.learn, FindModel: s.findModel, Status: s.routes(), Log: s.log,
+		Observe: s.observe, Learn: s.learn, FindModel: s.findModel, Rediscover: s.rediscover, Status: s.routes(), Log: s.log,
 		Descriptions: descriptions.Folder(s.store.Home.Path("descriptions")),
 		Capture:      func(id uint64, part string, body []byte) { s.report(saveCaptures, captures.Save(id, part, body)) },
 	}

@@ -191,16 +191,22 @@ func (g *Gateway) secretHeaders(secrets Secrets, wire profile.Wire) (http.Header
 	}
 	header := http.Header{}
 	if secrets.Key != "" {
-		if name := g.keyHeader(wire); strings.EqualFold(name, "Authorization") {
-			header.Set(name, "Bearer "+secrets.Key)
-		} else {
-			header.Set(name, secrets.Key)
+		name := g.keyHeader(wire)
+		header.Set(name, secrets.Key)
+		if strings.EqualFold(name, "Authorization") || g.keyHeaderIsOpen() {
+			header.Set("Authorization", "Bearer "+secrets.Key)
 		}
 	}
 	for name, value := range secrets.Headers {
 		header.Set(name, value)
 	}
 	return header, nil
+}
+
+// keyHeaderIsOpen reports that neither the user nor a vendor's preset says where the
+// key goes. Many relays then read only a bearer token, whichever wire auto chose.
+func (g *Gateway) keyHeaderIsOpen() bool {
+	return g.AuthHeader == "" && (g.Wire == "" || g.Wire == profile.Auto) && (g.Preset == nil || g.Preset.Local)
 }
 
 func (g *Gateway) keyHeader(wire profile.Wire) string {

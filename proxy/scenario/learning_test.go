@@ -129,13 +129,12 @@ func TestRefusedSignatureCostsOneRetry(t *testing.T) {
 }
 
 func autoRig(t *testing.T, onNative proxytest.Script) (*rig, *journal) {
-	r := upstream{wire: profile.Auto, half: true}.rig(t, func(in *proxytest.Request) proxytest.Reply {
+	r := responsesFirst(t, func(in *proxytest.Request) proxytest.Reply {
 		if in.Wire == profile.Responses {
 			return onNative(in)
 		}
 		return proxytest.Reply{Text: "chat"}
 	})
-	r.gateway.Wires = nil
 	return r, r.watch()
 }
 

@@ -123,12 +123,11 @@ func TestRequestsAreLabelledByKind(t *testing.T) {
 }
 
 func TestAutoReportsTheComplaintOfAServerWithoutChat(t *testing.T) {
-	r := upstream{wire: profile.Auto, half: true}.rig(t, func(in *proxytest.Request) proxytest.Reply {
+	r := responsesFirst(t, func(in *proxytest.Request) proxytest.Reply {
 		if in.Wire == profile.Responses {
 			return refusing(400, "Something is wrong")
 		}
 		return refusing(404, "no such route")
 	})
-	r.gateway.Wires = nil
 	wantIn(t, "error", r.ask(asking("hi")).Error.Message, "Something is wrong")
 }

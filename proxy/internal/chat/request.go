@@ -103,16 +103,11 @@ func newOptions(p *conv.Prompt) *options {
 	return o
 }
 
-// outputLimit returns the limit to send, or zero to leave it to the gateway.
 func outputLimit(p *conv.Prompt) int {
-	switch {
-	case p.Profile.SendOutputLimit:
+	if p.Profile.SendOutputLimit {
 		return p.RequiredOutputLimit()
-	case p.MaxOutput == 0 && p.Profile.MaxOutput > 0:
-		// A gateway that has named its limit may assume more than that when a request has none.
-		return p.OutputCap
 	}
-	return p.MaxOutput
+	return p.OutputLimit()
 }
 
 func toolChoice(p *conv.Prompt) rawjson.Value {

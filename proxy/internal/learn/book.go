@@ -12,6 +12,7 @@ import (
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/profile"
+	"patchbay/proxy/record"
 )
 
 // Book holds what the gateways have taught. It is safe for concurrent use.
@@ -76,7 +77,7 @@ func newLesson(t *upstream.Target, h hint, cause *conv.Error) profile.Lesson {
 	}
 	life := 24 * time.Hour
 	switch h.flag {
-	case profile.WireFlag, profile.CompactFlag:
+	case profile.CompactFlag:
 		lesson.Model = ""
 	case "structured_output", "drop_signatures", "no_images":
 		life = time.Hour
@@ -84,7 +85,8 @@ func newLesson(t *upstream.Target, h hint, cause *conv.Error) profile.Lesson {
 	if preset := t.Gateway.Preset; h.flag == profile.WindowFlag && preset != nil && preset.Local {
 		life = time.Hour // The user may restart their server with a larger window.
 	}
-	if h == noStructuredOutput {
+	// The user may add credit at any time.
+	if h == noStructuredOutput || cause.Fault == record.Quota {
 		life = 10 * time.Minute
 	}
 	lesson.Expires = time.Now().Add(life).Truncate(time.Second)

@@ -32,8 +32,9 @@ var rules = []rule{
 	{[]string{"max_tokens"}, []string{"use 'max_completion_tokens'", "use max_completion_tokens"}, hint{"token_cap", "max_completion_tokens"}},
 	{[]string{"max_completion_tokens"}, unsupported, hint{"token_cap", "max_tokens"}},
 	{[]string{"max_tokens"}, unsupported, hint{"token_cap", "max_completion_tokens"}},
+	{[]string{"not support thinking", "not support reasoning", "n't support thinking", "not a reasoning model"}, nil, hint{"no_reasoning", "true"}},
 	{[]string{"reasoning_content"}, missing, hint{"replay_required", "true"}},
-	{[]string{"reasoning_content", "reasoning_details", "'reasoning'", ".reasoning", `"reasoning"`}, unsupported, hint{"replay", "none"}},
+	{[]string{"reasoning_content", "reasoning_details", "thinking_blocks", "'reasoning'", ".reasoning", `"reasoning"`}, unsupported, hint{"replay", "none"}},
 	{[]string{"thought_signature", "thought signature"}, missing, hint{"signature_filler", "skip_thought_signature_validator"}},
 	{[]string{"bound to a different"}, nil, hint{"bound_signature", "true"}},
 	{[]string{"signature", "encrypted_content", "encrypted content", "bound to a different", "thinking block", "`thinking` block", "redacted_thinking"}, nil, hint{"drop_signatures", "true"}},
@@ -53,7 +54,7 @@ var rules = []rule{
 // optionalFields can be left out without changing what is asked.
 var optionalFields = []string{
 	"temperature", "top_p", "user", "stream_options", "parallel_tool_calls", "prompt_cache_key", "verbosity", "service_tier",
-	"reasoning_effort", "reasoning_split", "enable_thinking", "thinking_budget", "chat_template_kwargs", "block_binding",
+	"tool_stream", "reasoning_effort", "reasoning_split", "enable_thinking", "thinking_budget", "chat_template_kwargs", "block_binding",
 	"display", "effort", "summary", "context", "thinking", "reasoning", "store", "include", "metadata", "strict", "detail",
 	"prompt_cache_retention", "safety_identifier", "truncation",
 }
@@ -85,7 +86,7 @@ func hintsFrom(failure *conv.Error) (hints []hint) {
 	text := complaint(failure)
 	// OpenRouter says 404 when no provider takes images.
 	if !failure.IsRefusal() && !strings.Contains(text, "support image input") {
-		return nil
+		return creditHints(failure)
 	}
 	if refusesFormat(failure) {
 		hints = append(hints, hint{"structured_output", "json_object"})

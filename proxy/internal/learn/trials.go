@@ -24,6 +24,9 @@ type Trials struct {
 	RejectSignatures func(*upstream.Target) (again bool)
 
 	tried []trial
+	wires wireSearch
+	// exhausted is set once the failure that is reported is not the latest one.
+	exhausted bool
 }
 
 // trial is a hint that is being tried, with the refusal that suggested it.
@@ -43,27 +46,25 @@ func (t *Trials) Review(sent *upstream.Message, failure *conv.Error) *conv.Error
 		}
 	}
 	if failure == nil {
-		t.tried = nil
+		t.tried, t.wires = nil, wireSearch{}
 		return nil
 	}
 	if refusesFormat(failure) && triedEveryFormat(sent) {
 		t.Book.add(newLesson(sent.Target, noStructuredOutput, failure))
 		return upstream.NoStructuredOutput()
 	}
-	for _, trial := range t.tried {
-		// A Responses server's own complaint says more than its lack of a Chat endpoint.
-		if trial.hint.flag == profile.WireFlag && failure.LacksEndpoint() && !trial.cause.LacksEndpoint() {
-			return trial.cause
-		}
-	}
-	return failure
+	telling := t.wires.mostTelling(sent.Target, failure)
+	t.exhausted = telling != failure
+	return telling
 }
 
 func (t *Trials) isProved(trial trial, target *upstream.Target, failure *conv.Error) bool {
 	helped := failure == nil && !trial.doubtful
 	switch {
+	case trial.hint.flag == profile.WireFlag && trial.hint.value != string(target.WireName):
+		return false
 	case trial.hint.flag == profile.WireFlag && trial.cause.LacksEndpoint():
-		// A complaint about the request shows that Chat is there.
+		// A complaint about the request shows that this wire is there.
 		return failure == nil || failure.IsRefusal() || failure.Fault == record.Overflow
 	case trial.hint.flag == profile.WireFlag:
 		// One bad image says nothing about the server.
@@ -78,29 +79,41 @@ func (t *Trials) isProved(trial trial, target *upstream.Target, failure *conv.Er
 // triedEveryFormat reports whether a schema has become json_object, with nothing weaker left to try.
 func triedEveryFormat(sent *upstream.Message) bool {
 	weakened := sent.Prompt.Request.Format.Type == "json_schema" && sent.Prompt.Format.Type == "json_object"
-	return weakened && sent.Target.Wire.HasJSONMode && !sent.Target.WireIsGuess
+	chatMayDoBetter := sent.Target.WireIsGuess && sent.Target.WireName != profile.Chat
+	return weakened && sent.Target.Wire.HasJSONMode && !chatMayDoBetter
 }
 
 // Next returns the first lesson that a refusal suggests and that would change the request.
 func (t *Trials) Next(sent *upstream.Message, cause *conv.Error) (lesson profile.Lesson, found bool) {
-	if len(t.tried) == mostTrials {
+	if len(t.tried) == mostTrials || t.exhausted {
 		return profile.Lesson{}, false
 	}
 	hints := append(hintsFrom(cause), sizeHints(cause, sent.Size())...)
 	if last := len(t.tried) - 1; last >= 0 {
 		t.tried[last].doubtful = slices.Contains(hints, t.tried[last].hint)
 	}
-	if sent.Target.WireIsGuess && (cause.LacksEndpoint() || cause.IsRefusal()) {
-		hints = append(hints, hint{profile.WireFlag, string(profile.Chat)})
+	if wire, found := t.wires.next(sent.Target, cause); found {
+		hints = append(hints, hint{profile.WireFlag, string(wire)})
 	}
 	for _, hint := range hints {
 		lesson := newLesson(sent.Target, hint, cause)
 		if t.changesRequest(sent, lesson) {
-			t.tried = append(t.tried, trial{hint: hint, lesson: lesson, cause: cause})
+			t.begin(trial{hint: hint, lesson: lesson, cause: cause})
 			return lesson, true
 		}
 	}
 	return profile.Lesson{}, false
+}
+
+func (t *Trials) begin(next trial) {
+	if next.hint.flag == profile.WireFlag {
+		t.wires.moved(next.cause)
+		// Success on another wire says nothing about what was tried on this one.
+		for i := range t.tried {
+			t.tried[i].doubtful = true
+		}
+	}
+	t.tried = append(t.tried, next)
 }
 
 func (t *Trials) changesRequest(sent *upstream.Message, lesson profile.Lesson) bool {

@@ -42,7 +42,7 @@ func (w *inputWriter) item(item conv.Item) {
 		w.replies++
 		w.Typed("", "message").String("id", "msg_"+strconv.Itoa(w.replies)).String("role", "assistant").String("status", "completed")
 		w.OptionalString("phase", item.Phase).Array("content")
-		responses.TextPart(w.Builder, "", conv.Lines(item.Parts)...).End().End()
+		w.Typed("", "output_text").Text("text", conv.Lines(item.Parts)...).Array("annotations").End().End().End().End()
 	case item.Kind == conv.ReasoningItem:
 		w.reasoning(item)
 	case item.Kind == conv.CallItem:

@@ -39,8 +39,8 @@ func fields(p *conv.Prompt, hasTools bool) rawjson.Object {
 	sent := slices.Clone(p.Request.Fields)
 	// It describes the user's machine and workspace.
 	sent.Delete("client_metadata")
-	if p.MaxOutput > 0 && !p.Request.Compact {
-		sent.Set("max_output_tokens", rawjson.Encode(p.MaxOutput))
+	if limit := p.OutputLimit(); limit > 0 && !p.Request.Compact {
+		sent.Set("max_output_tokens", rawjson.Encode(limit))
 	}
 	setReasoning(&sent, p)
 	setText(&sent, p)

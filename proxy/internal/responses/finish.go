@@ -36,23 +36,12 @@ func (w *Writer) Finish(outcome conv.Outcome) {
 
 func (w *Writer) beginResponse(b *rawjson.Builder, name, status string) *rawjson.Builder {
 	b.Object(name).String("id", w.id).String("object", "response").Int("created_at", w.created)
+	if status == "completed" {
+		b.Int("completed_at", time.Now().Unix())
+	} else {
+		b.Raw("completed_at", nil)
+	}
 	return b.String("status", status).String("model", w.request.Model).Members(w.settings)
-}
-
-// settings returns what a response object must repeat of its request. Tools and
-// instructions stay empty, as they would be most of the bytes of a short answer.
-func settings(request *conv.Request) rawjson.Object {
-	members := rawjson.Object{
-		{Name: "parallel_tool_calls", Value: rawjson.Value("true")}, {Name: "tool_choice", Value: rawjson.Value(`"auto"`)},
-		{Name: "metadata", Value: rawjson.Value("{}")}, {Name: "temperature"}, {Name: "top_p"}, {Name: "max_output_tokens"},
-		{Name: "access_programs"}, {Name: "instructions"}, {Name: "tools", Value: rawjson.Value("[]")},
-	}
-	for i, member := range members {
-		if sent := request.Fields.Get(member.Name); sent != nil {
-			members[i].Value = sent.OneLine()
-		}
-	}
-	return members
 }
 
 func (w *Writer) finalResponse(status string, outcome conv.Outcome) rawjson.Value {
@@ -122,7 +111,7 @@ func (w *Writer) Fail(failure *conv.Error) {
 		code = faultShapes[record.Refused].streamCode
 	}
 	b := w.event("response.failed")
-	w.beginResponse(b, "response", "failed").Values("output", w.output).Raw("incomplete_details", nil)
+	w.beginResponse(b, "response", "failed").Values("output", w.output).Raw("incomplete_details", nil).Raw("usage", nil)
 	b.Object("error").String("code", code).String("message", failure.Message).End()
 	send(b.End())
 	w.flush()

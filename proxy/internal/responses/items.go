@@ -80,7 +80,7 @@ func (w *item) read(in *rawjson.Reader) {
 }
 
 func (r *reader) addItem(wire *item, raw rawjson.Value) {
-	it := conv.Item{Type: cmp.Or(wire.Type.String(), "message"), ID: wire.ID.String(), Raw: raw}
+	it := conv.Item{Type: wire.typeName(), ID: wire.ID.String(), Raw: raw}
 	switch it.Type {
 	case "message":
 		wire.asMessage(&it)
@@ -112,6 +112,14 @@ func (r *reader) addItem(wire *item, raw rawjson.Value) {
 		r.Items = append(r.Items, it)
 	}
 	r.parts += len(it.Parts)
+}
+
+// typeName supplies the type that a message or a reference may leave out.
+func (w *item) typeName() string {
+	if len(w.Type) == 0 && len(w.ID) > 0 && len(w.Role) == 0 && len(w.Content) == 0 {
+		return "item_reference"
+	}
+	return cmp.Or(w.Type.String(), "message")
 }
 
 func (r *reader) hoist(tools []conv.Tool, source conv.ToolSource) {

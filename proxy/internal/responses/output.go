@@ -74,7 +74,7 @@ func (w *Writer) text(delta rawjson.Text) {
 	}
 	if w.open.kind != openMessage {
 		w.openItem(openItem{kind: openMessage}, "msg")
-		send(TextPart(w.itemEvent("response.content_part.added").Int("content_index", 0), "part", nil))
+		send(textPart(w.itemEvent("response.content_part.added").Int("content_index", 0), "part", nil))
 	}
 	w.open.text = append(w.open.text, delta...)
 	send(w.itemEvent("response.output_text.delta").Int("content_index", 0).Text("delta", delta).Array("logprobs").End())
@@ -143,7 +143,7 @@ func (w *Writer) closeItem(status string) {
 	switch item.kind {
 	case openMessage:
 		send(w.itemEvent("response.output_text.done").Int("content_index", 0).Text("text", item.text).Array("logprobs").End())
-		send(TextPart(w.itemEvent("response.content_part.done").Int("content_index", 0), "part", item.text))
+		send(textPart(w.itemEvent("response.content_part.done").Int("content_index", 0), "part", item.text))
 		w.finishItem("message", item.render(status))
 	case openReasoning:
 		if len(item.text) > 0 {

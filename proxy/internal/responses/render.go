@@ -22,7 +22,7 @@ func (item *openItem) render(status string) rawjson.Value {
 	case openMessage:
 		b.String("type", "message").String("role", "assistant").String("status", status).OptionalString("phase", item.phase)
 		if b.Array("content"); len(item.text) > 0 {
-			TextPart(&b, "", item.text)
+			textPart(&b, "", item.text)
 		}
 		b.End()
 	case openReasoning:
@@ -56,9 +56,9 @@ func (item *openItem) renderCall(b *rawjson.Builder, status string) {
 	}
 }
 
-// TextPart adds the text of an assistant's message.
-func TextPart(b *rawjson.Builder, name string, text ...rawjson.Text) *rawjson.Builder {
-	return b.Typed(name, "output_text").Text("text", text...).Array("annotations").End().End()
+// textPart adds the text of an assistant's message.
+func textPart(b *rawjson.Builder, name string, text ...rawjson.Text) *rawjson.Builder {
+	return b.Typed(name, "output_text").Text("text", text...).Array("annotations").End().Array("logprobs").End().End()
 }
 
 func summaryPart(b *rawjson.Builder, name string, text rawjson.Text) *rawjson.Builder {

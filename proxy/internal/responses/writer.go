@@ -132,7 +132,7 @@ func send(event *rawjson.Builder) { event.End().Plain("\n\n") }
 
 func (w *Writer) progress(kind string) {
 	b := w.event(kind)
-	w.beginResponse(b, "response", "in_progress").Array("output").End().Raw("error", nil).Raw("incomplete_details", nil).End()
+	w.beginResponse(b, "response", "in_progress").Array("output").End().Raw("error", nil).Raw("incomplete_details", nil).Raw("usage", nil).End()
 	send(b)
 }
 

@@ -75,8 +75,12 @@ func Encode(t *Target, job Job) (*Message, *conv.Error) {
 
 // wantedEffort ignores the "none" that Codex saves, unasked, whenever a model without levels is picked.
 func wantedEffort(t *Target, job Job) string {
-	if job.Request.Effort != "none" || !job.FromCodex {
-		return job.Request.Effort
+	if job.Request.Effort != "none" {
+		// Codex is offered more levels than the model has.
+		return t.Model.LevelFor(job.Request.Effort)
+	}
+	if !job.FromCodex {
+		return "none"
 	}
 	if !slices.Contains(t.Model.ReasoningLevels, "none") {
 		return ""
@@ -107,6 +111,9 @@ func checkAbilities(t *Target, p *conv.Prompt) *conv.Error {
 	}
 	if slices.ContainsFunc(p.Request.Items, func(item conv.Item) bool { return item.Type == "multi_agent_call" }) {
 		return conv.Errorf(record.BadRequest, "This thread has a hosted multi_agent_call, which gateway %q cannot run. Continue it on OpenAI, or start a new thread.", t.Gateway.Name)
+	}
+	if slices.ContainsFunc(p.Request.Items, func(item conv.Item) bool { return item.Type == "item_reference" }) {
+		return conv.Errorf(record.BadRequest, "An item_reference cannot be resolved, because nothing is stored for gateway %q. Set `store: false`, so that your client sends each item in full.", t.Gateway.Name)
 	}
 	if p.Request.Format.Type != "" && t.Profile.StructuredOutput == "none" {
 		return NoStructuredOutput()

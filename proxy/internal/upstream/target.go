@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -19,7 +18,9 @@ type Target struct {
 
 	WireName profile.Wire
 	Wire     conv.Wire
-	// WireIsGuess is set while the wire is Responses only because auto tries that first.
+	// OtherWires are those that auto may try next, in order.
+	OtherWires []profile.Wire
+	// WireIsGuess is set while nothing shows that the gateway serves the model over this wire.
 	WireIsGuess bool
 	Profile     profile.Profile
 	// Origin marks the reasoning state that this model makes.
@@ -32,9 +33,10 @@ type Target struct {
 // NewTarget applies the presets, the user's flags and then the lessons.
 func NewTarget(model *catalog.Model, g *gateway.Gateway, lessons []profile.Lesson) *Target {
 	t := &Target{Model: model, Gateway: g, Lessons: lessons}
-	t.WireName, t.WireIsGuess = chooseWire(model, g, lessons)
+	choice := model.ChooseWire(lessons)
+	t.WireName, t.OtherWires, t.WireIsGuess = choice.Wire, choice.Others, choice.Guessed
 	t.Wire = wireNamed(t.WireName)
-	t.Profile = profile.Resolve(g.Preset, t.WireName, model.ID, g.Flags, model.Flags)
+	t.Profile = model.Profile(t.WireName)
 	for _, lesson := range lessons {
 		switch lesson.Flag {
 		case profile.CompactFlag:
@@ -54,14 +56,9 @@ func NewTarget(model *catalog.Model, g *gateway.Gateway, lessons []profile.Lesso
 	return t
 }
 
-func chooseWire(model *catalog.Model, g *gateway.Gateway, lessons []profile.Lesson) (wire profile.Wire, isGuess bool) {
-	if chosen := cmp.Or(model.Wire, g.WireFor(model.ID)); chosen != profile.Auto {
-		return chosen, false
-	}
-	if slices.ContainsFunc(lessons, func(lesson profile.Lesson) bool { return lesson.Flag == profile.WireFlag }) {
-		return profile.Chat, false
-	}
-	return profile.Responses, true
+// WireIsMissing reports whether a failure shows that the server has no such endpoint, for any model.
+func WireIsMissing(failure *conv.Error) bool {
+	return failure.Garbled || catalog.LacksEndpoint(failure.Status, failure.Message)
 }
 
 // With returns the target as it would be after one more lesson.
