@@ -54,6 +54,7 @@ func (b *Board) Observe(r record.Record) (first bool) {
 	defer b.mu.Unlock()
 	if b.running == nil {
 		b.running, b.tracker.health = map[uint64]record.Record{}, map[string]Health{}
+		b.tracker.limits = map[string][]record.Limit{}
 	}
 	before, known := b.running[r.ID]
 	b.tracker.observe(before, r)
@@ -96,7 +97,7 @@ func (b *Board) Summary() Summary {
 	defer b.mu.Unlock()
 	return Summary{
 		Streams: len(b.running), Fallback: b.tracker.fallback, Waiting: waitsOf(b.running),
-		Threads: slices.Clone(b.tracker.threads), Health: maps.Clone(b.tracker.health),
+		Threads: slices.Clone(b.tracker.threads), Health: maps.Clone(b.tracker.health), Limits: maps.Clone(b.tracker.limits),
 	}
 }
 

@@ -18,6 +18,8 @@ type Summary struct {
 	Waiting  []record.Wait     `json:"waiting,omitempty"` // one for each gateway that requests wait for
 	Threads  []Thread          `json:"threads,omitempty"` // the latest first
 	Health   map[string]Health `json:"health,omitempty"`  // by gateway; absent until one is used
+	// Limits holds what each ChatGPT plan last reported, by gateway.
+	Limits map[string][]record.Limit `json:"limits,omitempty"`
 }
 
 // Health is the outcome of the latest attempt that says something about a gateway.
@@ -47,6 +49,7 @@ type Thread struct {
 // tracker draws conclusions from the states of requests.
 type tracker struct {
 	health   map[string]Health
+	limits   map[string][]record.Limit
 	fallback *Fallback
 	threads  []Thread
 }
@@ -56,6 +59,9 @@ func (t *tracker) observe(before, now record.Record) {
 	attempts := EndedAttempts(now)
 	for _, attempt := range attempts[min(len(EndedAttempts(before)), len(attempts)):] {
 		t.trackHealth(attempt)
+		if len(attempt.Limits) > 0 {
+			t.limits[attempt.Gateway] = attempt.Limits
+		}
 	}
 	answering := now.State == record.Running && now.FirstToken > 0 && before.FirstToken == 0
 	if answering {

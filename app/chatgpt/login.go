@@ -60,11 +60,8 @@ func (l *Login) Secrets(ctx context.Context) (gateway.Secrets, error) {
 	return held.secrets, err
 }
 
-// Renew returns a token other than the one that the backend has just refused, if Codex can get one.
-func (l *Login) Renew(ctx context.Context, refused string) (gateway.Secrets, error) {
-	held, err := l.get(ctx, refused)
-	return held.secrets, err
-}
+// Refresh has Codex replace a token that the backend has just refused. Secrets gives the outcome.
+func (l *Login) Refresh(ctx context.Context, refused string) { _, _ = l.get(ctx, refused) }
 
 // CodexVersion returns the release of the Codex that holds the login.
 func (l *Login) CodexVersion(ctx context.Context) (string, error) {

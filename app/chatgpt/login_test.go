@@ -73,7 +73,8 @@ func TestManyRequestsShareOneRunOfCodexAndOneRenewal(t *testing.T) {
 		var requests sync.WaitGroup
 		for range 20 {
 			requests.Go(func() {
-				secrets, err := login.Renew(t.Context(), refused)
+				login.Refresh(t.Context(), refused)
+				secrets, err := login.Secrets(t.Context())
 				if err != nil || secrets.Key != []string{first, second}[run] || secrets.Headers["Chatgpt-Account-Id"] != "acct" {
 					t.Errorf("got %v, %v", secrets, err)
 				}

@@ -145,7 +145,7 @@ func (f *gatewayFlags) secrets() (editor.Secrets, error) {
 func (f *gatewayFlags) offerKey(g *settings.Gateway) (string, error) {
 	fd, interactive := terminal(f.cmd)
 	preset := g.FindPreset()
-	if !interactive || f.keyStdin || f.noKey || g.KeyEnv != "" || preset != nil && preset.Local {
+	if !interactive || f.keyStdin || f.noKey || g.KeyEnv != "" || preset != nil && !preset.NeedsKey() {
 		return "", nil
 	}
 	if preset != nil {

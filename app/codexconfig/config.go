@@ -25,6 +25,7 @@ type Config struct {
 	DataDir   string // Patchbay's home, which keeps the restore record and backups
 	Binary    string // the program that Codex runs for its token
 	Address   string // the proxy's host:port
+	HasPlan   bool   // one of the gateways is the user's ChatGPT plan
 }
 
 // Home returns Codex's home folder: CODEX_HOME, or .codex in the user's.

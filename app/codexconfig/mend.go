@@ -38,6 +38,7 @@ func (c Config) mendHome() error {
 	changed, err := c.amend(func(p *patch) {
 		if shimHome(p.before) == c.DataDir {
 			p.set(c.provider()...)
+			p.set(c.planTools()...)
 		}
 	})
 	if changed {

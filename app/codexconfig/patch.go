@@ -79,6 +79,7 @@ func (p *patch) connect(c Config, was *original) error {
 		}
 	}
 	p.set(c.provider()...)
+	p.set(c.planTools()...)
 	return nil
 }
 

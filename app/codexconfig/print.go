@@ -16,7 +16,7 @@ type Extras struct {
 }
 
 func (c Config) settings(extras Extras) []setting {
-	settings := slices.Concat(selection(), c.provider())
+	settings := slices.Concat(selection(), c.provider(), c.planTools())
 	if extras.Tavily {
 		server := splice.Key{"mcp_servers", "tavily"}
 		settings = append(settings,

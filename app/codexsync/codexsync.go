@@ -4,6 +4,7 @@ package codexsync
 
 import (
 	"fmt"
+	"slices"
 
 	"patchbay/app/codexconfig"
 	"patchbay/app/process"
@@ -14,7 +15,8 @@ import (
 func Config(home settings.Home) (codexconfig.Config, error) {
 	s, _ := home.Current()
 	codexHome, err := codexconfig.Home()
-	return codexconfig.Config{CodexHome: codexHome, DataDir: string(home), Binary: process.Executable(), Address: s.Listen}, err
+	hasPlan := slices.ContainsFunc(s.Gateways, (*settings.Gateway).IsPlan)
+	return codexconfig.Config{CodexHome: codexHome, DataDir: string(home), Binary: process.Executable(), Address: s.Listen, HasPlan: hasPlan}, err
 }
 
 // Change says what has changed in Patchbay.
@@ -50,6 +52,9 @@ func Apply(home settings.Home, change Change) (outcome Outcome, err error) {
 		// A running Codex learns of the change from the catalog's ETag. A new one would
 		// use its cached list for five minutes, which is all that a failure here costs.
 		_ = codex.ClearModelCache()
+		if codex.HasPlan {
+			_ = codex.Mend() // It switches on the plan's search and images, and runs again when the proxy starts.
+		}
 	}
 	if change.ModelChosen {
 		if outcome.Unpinned, err = codex.Unpin(); err != nil {

@@ -14,6 +14,9 @@ import (
 // briefDiscoveryLimit is how long a command waits for a list that it can do without.
 const briefDiscoveryLimit = 2 * time.Second
 
+// planDiscoveryLimit also leaves time to start Codex for its login.
+const planDiscoveryLimit = 30 * time.Second
+
 // Discover asks a gateway for its models and stores the outcome. A failure
 // keeps the last good list.
 func (e *Editor) Discover(ctx context.Context, name string) error {
@@ -28,7 +31,11 @@ func (e *Editor) Discover(ctx context.Context, name string) error {
 
 // discoverBriefly is for commands that succeed without a list.
 func (e *Editor) discoverBriefly(ctx context.Context, g *settings.Gateway) (notes Notes) {
-	ctx, cancel := context.WithTimeout(ctx, briefDiscoveryLimit)
+	limit := briefDiscoveryLimit
+	if g.IsPlan() {
+		limit = planDiscoveryLimit
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if _, err := e.DiscoverGateway(ctx, g); err != nil && !errors.Is(err, context.Canceled) {
 		notes.add("Saved, but %v.", err)

@@ -26,7 +26,7 @@ func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Sec
 	if err != nil {
 		return nil, err
 	}
-	if preset := g.FindPreset(); preset != nil && !preset.Local && !g.HasKey() && len(g.SecretHeaders) == 0 {
+	if preset := g.FindPreset(); preset.NeedsKey() && !g.HasKey() && len(g.SecretHeaders) == 0 {
 		notes.advise(remedy.Remedy{Action: remedy.SetKey, Gateway: g.Name}, "%s needs a key. Get one at %s.", preset.Name, preset.KeyPage)
 	}
 	return append(notes, e.discoverBriefly(ctx, &g)...), nil
@@ -209,7 +209,9 @@ func (e *Editor) Probe(ctx context.Context, g settings.Gateway, secrets Secrets)
 		return nil, err
 	}
 	upstream := e.store.Connect(&g)
-	upstream.Secrets = func(context.Context) (Secrets, error) { return secrets, nil }
+	if !g.IsPlan() {
+		upstream.Secrets = func(context.Context) (Secrets, error) { return secrets, nil }
+	}
 	listing, err := catalog.Discover(ctx, upstream)
 	if failure, ok := errors.AsType[*catalog.DiscoveryError](err); ok && failure.Fault == record.BadKey {
 		return nil, &settings.FieldError{Field: "key", Err: err}

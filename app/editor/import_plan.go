@@ -54,6 +54,9 @@ func checkOffer(o *transfer.Offer, ownAddress string) (reason string) {
 	if err := o.Gateway.Validate(); err != nil {
 		return err.Error()
 	}
+	if o.Gateway.IsPlan() && gateway.OnLoopback(o.Gateway.URL) {
+		return "it would send the ChatGPT login to a program on this computer"
+	}
 	// The key variable is checked on a copy, as it is not bound yet.
 	bound := o.Gateway
 	bound.KeyEnv = o.Local.KeyVariable

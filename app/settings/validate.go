@@ -112,7 +112,7 @@ func (g *Gateway) Validate() error {
 	if err := profile.Flags(g.Flags).Check(); err != nil {
 		return g.fault("flags", err)
 	}
-	return cmp.Or(g.validateHeaders(), g.validateModels())
+	return cmp.Or(g.validatePlan(), g.validateHeaders(), g.validateModels())
 }
 
 func (g *Gateway) fault(field string, err error, within ...string) error {

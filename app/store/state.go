@@ -92,11 +92,15 @@ func (s *State) ModelsOf(gateway string) []*catalog.Model {
 
 // Connect turns a gateway's settings into the means to reach it.
 func (st *Store) Connect(g *settings.Gateway) *gateway.Gateway {
-	return &gateway.Gateway{
+	connected := &gateway.Gateway{
 		Name: g.Name, URL: g.URL, Preset: g.FindPreset(), Wire: profile.Wire(g.Protocol), AuthHeader: g.AuthHeader,
 		Headers: g.Headers, Body: g.Body.JSON(), Proxy: g.Proxy, Flags: profile.Flags(g.Flags),
 		Secrets: st.Vault.Reader(vault.ForGateway(g)),
 	}
+	if g.IsPlan() {
+		st.lendLogin(connected)
+	}
+	return connected
 }
 
 // Model finds a model by its slug, or the active one by "patchbay".

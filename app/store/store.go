@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"patchbay/app/codexsync"
 	"patchbay/app/internal/watch"
@@ -17,6 +18,8 @@ import (
 type Store struct {
 	Home  settings.Home
 	Vault *vault.Vault
+
+	logins sync.Map // of *chatgpt.Login, by the plan's URL
 }
 
 // New returns the store in home, without touching it.

@@ -100,7 +100,7 @@ func (p codexProvider) offer() Offer {
 		o.addHeader(name, value)
 	}
 	// Such a key is in Codex's auth.json, which Patchbay never opens.
-	o.NeedsKey = p.UsesCodexLogin && o.Secrets.Key == ""
+	o.NeedsKey = p.UsesCodexLogin && o.Secrets.Key == "" && !profile.PresetForURL(o.Gateway.URL).IsPlan()
 	return o
 }
 

@@ -48,17 +48,20 @@ func (l Local) IsZero() bool {
 }
 
 // String names each thing, as in "the variable ACME_KEY and the output of `vault read`".
-func (l Local) String() string {
+func (l Local) String() string { return l.Words(fmt.Sprintf) }
+
+// Words is String with a formatter that may translate.
+func (l Local) Words(format func(string, ...any) string) string {
 	var things []string
 	for _, variable := range append([]string{l.KeyVariable}, slices.Sorted(maps.Values(l.HeaderVariables))...) {
 		if variable != "" {
-			things = append(things, "the variable "+variable)
+			things = append(things, format("the variable %s", variable))
 		}
 	}
 	if l.KeyCommand != "" {
-		things = append(things, "the output of `"+l.KeyCommand+"`")
+		things = append(things, format("the output of `%s`", l.KeyCommand))
 	}
-	return strings.Join(things, " and ")
+	return strings.Join(things, format(" and "))
 }
 
 // addHeader files a header under the key, the secret headers or the plain ones.

@@ -94,6 +94,14 @@ func switchFolder() string {
 	return filepath.Join(home, ".cc-switch")
 }
 
+// ReadLinkOrFile takes a ccswitch:// link, or the path of a file.
+func ReadLinkOrFile(source string) ([]Offer, error) {
+	if IsLink(source) {
+		return Read(source, "")
+	}
+	return ReadFile(source)
+}
+
 // ReadFile reads cc-switch's database, or a file that holds what Read takes.
 func ReadFile(path string) (offers []Offer, err error) {
 	text, err := readText(path)

@@ -46,6 +46,8 @@ type Gateway struct {
 	Secrets func(context.Context) (Secrets, error)
 	// Refresh is set for keys that expire. It is told of a key that got a 401, and Secrets is then asked again.
 	Refresh func(ctx context.Context, refusedKey string)
+	// CodexVersion is set for a ChatGPT plan, whose list of models depends on the release of Codex.
+	CodexVersion func(context.Context) (string, error)
 	// Certificates is called for every request, so that renewed ones are used at once. Nil means none.
 	Certificates func() (Certificates, error)
 }

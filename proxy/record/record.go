@@ -46,8 +46,9 @@ type Attempt struct {
 	State      State         `json:"state"`
 	Fault      Fault         `json:"fault,omitzero"`
 	Error      string        `json:"error,omitzero"`
-	Usage      *Usage        `json:"usage,omitzero"` // nil: the gateway took no tokens
-	Cost       *float64      `json:"cost,omitzero"`  // US dollars at this model's prices; nil if they are unknown
+	Usage      *Usage        `json:"usage,omitzero"`   // nil: the gateway took no tokens
+	Cost       *float64      `json:"cost,omitzero"`    // US dollars at this model's prices; nil if they are unknown
+	Limits     []Limit       `json:"limits,omitempty"` // those that a ChatGPT plan reported
 }
 
 // Wait says what a request is waiting for.

@@ -30,6 +30,8 @@ type Prompt struct {
 	Extra map[string]jsontext.Value
 	// MarkAs is the origin with which to mark a full gateway's encrypted content, or empty.
 	MarkAs string
+	// KeepsClientMetadata is set for the ChatGPT plan, to which Codex would send it anyway.
+	KeepsClientMetadata bool
 }
 
 // Function is a tool in the one shape that every wire has.

@@ -38,7 +38,9 @@ func Encode(p *conv.Prompt) [][]byte {
 func fields(p *conv.Prompt, hasTools bool) rawjson.Object {
 	sent := slices.Clone(p.Request.Fields)
 	// It describes the user's machine and workspace.
-	sent.Delete("client_metadata")
+	if !p.KeepsClientMetadata {
+		sent.Delete("client_metadata")
+	}
 	if limit := p.OutputLimit(); limit > 0 && !p.Request.Compact {
 		sent.Set("max_output_tokens", rawjson.Encode(limit))
 	}

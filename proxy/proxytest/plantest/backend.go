@@ -47,7 +47,7 @@ type Backend struct {
 	mu       sync.Mutex
 	tokens   []string // every one issued; only the last is valid, unless revoked
 	revoked  bool
-	resetAt  time.Time // the plan is spent until then
+	spentFor time.Duration // zero unless the plan is spent
 	refusals []string
 	calls    []Call
 }
@@ -84,12 +84,16 @@ func Start(t testing.TB, b *Backend) *Backend {
 
 const onePixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 
-// SpendUntil makes the plan answer that its limit is reached, until the reset.
-func (b *Backend) SpendUntil(reset time.Time) {
+// Spend makes the plan answer that its limit is reached and will be reset after
+// a wait. It stays spent until Reset, so that no test depends on the clock.
+func (b *Backend) Spend(wait time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.resetAt = reset
+	b.spentFor = wait
 }
+
+// Reset makes the plan answer again.
+func (b *Backend) Reset() { b.Spend(0) }
 
 // ToolCalls returns the requests for searches and images so far.
 func (b *Backend) ToolCalls() []Call {
@@ -154,9 +158,8 @@ func (b *Backend) tool(result string) http.HandlerFunc {
 
 func (b *Backend) respond(w http.ResponseWriter, r *http.Request) {
 	b.mu.Lock()
-	reset, used := b.resetAt, 100
+	spent, reset, used := b.spentFor > 0, time.Now().Add(b.spentFor), 100
 	b.mu.Unlock()
-	spent := time.Now().Before(reset)
 	if !spent {
 		reset, used = time.Now().Add(time.Hour), UsedPercent
 	}
