@@ -199,3 +199,15 @@ func TestWindowOpensWhenItShould(t *testing.T) {
 		})
 	}
 }
+
+func TestTraySpeaksTheChosenLanguage(t *testing.T) {
+	p := trayHome(t)
+	p.addGateway("one", profile.Chat, &proxytest.Gateway{Script: proxytest.InOrder(proxytest.Reply{Error: proxytest.Quota()})})
+	p.env = append(p.env, "LANG=zh_CN.UTF-8")
+	p.launch()
+	p.ask()()
+	eventually(t, "the notification", func() bool { return p.notified("one 的额度已用尽") == 1 })
+	p.run("set", "language", "en")
+	p.click("⚠ No quota is left at one: Switch…")
+	p.asksWindow(processes.ShowProblem)
+}
