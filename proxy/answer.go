@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/markup"
 	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/record"
 )
@@ -16,6 +17,10 @@ func (l *loop) checkAnswer(attempt upstream.Attempt) *conv.Error {
 		// Told that the answer is incomplete, Codex would pay for it five more times.
 		return conv.Errorf(record.Refused, "its content filter stopped the answer")
 	case !finish.Complete(), l.request.Compact, len(attempt.Searches) > 0:
+		return nil
+	case attempt.Markup == markup.Withheld && l.reasonToNudge(attempt) == "":
+		return conv.BadAnswer("the model answered with a tool call written as text")
+	case attempt.Markup == markup.Withheld, finish == conv.Stop && !l.out.Answered() && l.reasonToNudge(attempt) != "":
 		return nil
 	case caller.Role == record.Compaction && !l.out.Spoke():
 		// Codex would ignore a call, and throw the history away all the same.

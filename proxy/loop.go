@@ -67,7 +67,7 @@ func (l *loop) afterAnswer(ctx context.Context, attempt upstream.Attempt, start 
 	l.usage, l.lastUsage = record.Sum(l.usage, attempt.Outcome.Usage), attempt.Outcome.Usage
 	l.rememberAnswer()
 	if len(attempt.Searches) == 0 || !attempt.Outcome.Finish.Complete() {
-		return false, nil
+		return l.nudge(attempt, start), nil
 	}
 	if l.searchRounds == websearch.MostRounds {
 		return false, explain(l.target, conv.Errorf(record.Refused, "the model kept searching after %d rounds", websearch.MostRounds))
@@ -95,10 +95,13 @@ func (l *loop) continueAfter(start responses.Mark) bool {
 	return true
 }
 
-// afterFailure tries again with a lesson, tries again soon, takes the next model, or fails.
+// afterFailure nudges, tries again with a lesson, tries again soon, takes the next model, or fails.
 // Sent is nil if the request could not be written for the target.
 func (l *loop) afterFailure(ctx context.Context, sent *upstream.Message, attempt upstream.Attempt, start responses.Mark) (again bool, failure *conv.Error) {
 	x, model := l.exchange, l.target.Model
+	if attempt.Failure.LostCall && l.afterLostCall(attempt, start) {
+		return true, nil
+	}
 	failure = explain(l.target, attempt.Failure)
 	if ctx.Err() != nil {
 		return false, failure

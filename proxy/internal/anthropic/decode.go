@@ -50,6 +50,7 @@ type Decoder struct {
 	emit      conv.Sink
 	event     event
 	finish    conv.Finish
+	meantCall bool
 	usage     usage
 	reported  []byte // every usage object so far
 	blockType string
@@ -183,8 +184,10 @@ func (d *Decoder) stop(reason rawjson.Text) error {
 		d.finish = conv.Filtered
 	case "model_context_window_exceeded":
 		return conv.Errorf(record.Overflow, "the model's context window is full")
+	case "malformed_tool_use":
+		return conv.Errorf(record.Outage, "the answer broke off with stop reason %s", reason)
 	default:
-		d.finish = conv.Stop
+		d.finish, d.meantCall = conv.Stop, string(reason) == "tool_use"
 	}
 	return nil
 }
@@ -206,7 +209,7 @@ func (d *Decoder) Finishing() bool { return d.finish != "" }
 
 // Outcome implements conv.Decoder.
 func (d *Decoder) Outcome() conv.Outcome {
-	outcome := conv.Outcome{Finish: d.finish}
+	outcome := conv.Outcome{Finish: d.finish, MeantCall: d.meantCall}
 	if u := d.usage; u != (usage{}) {
 		outcome.Usage = &record.Usage{
 			Input: u.Input + u.CacheRead + u.CacheCreation, Cached: u.CacheRead, CacheWrite: u.CacheCreation,

@@ -3,6 +3,7 @@ package chat
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
@@ -25,6 +26,7 @@ type choice struct {
 	Delta        delta         `json:"delta"`
 	Message      *delta        `json:"message"`
 	FinishReason rawjson.Text  `json:"finish_reason"`
+	NativeFinish rawjson.Text  `json:"native_finish_reason"`
 	Usage        rawjson.Value `json:"usage"`
 	Error        rawjson.Value `json:"error"`
 }
@@ -104,23 +106,37 @@ func (d *Decoder) readChoice(c *choice) (over bool, err error) {
 	if whole {
 		d.readDelta(c.Message, true)
 	}
-	switch reason := string(bytes.ToLower(c.FinishReason)); reason {
-	case "", "null":
-	case "length", "max_tokens", "model_length":
-		d.outcome.Finish = conv.Length
-	case "content_filter", "sensitive", "safety", "recitation", "refusal":
-		d.outcome.Finish = conv.Filtered
-	case "model_context_window_exceeded":
-		return false, conv.Errorf(record.Overflow, "the model's context window is full")
-	case "error", "network_error", "abort", "insufficient_system_resource", "malformed_function_call":
-		return false, conv.Errorf(record.Outage, "the answer broke off with finish reason %s", reason)
-	default:
-		d.outcome.Finish = conv.Stop
+	if err := d.readFinish(c); err != nil {
+		return false, err
 	}
 	if whole {
 		d.end()
 	}
 	return whole, nil
+}
+
+func (d *Decoder) readFinish(c *choice) error {
+	// Gemini adds its own reason after a colon, and OpenRouter gives that in a field of its own.
+	reason, detail, _ := strings.Cut(strings.ToLower(c.FinishReason.String()), ":")
+	detail = strings.TrimSpace(detail + strings.ToLower(c.NativeFinish.String()))
+	if conv.Mentions(detail, "malformed", "unexpected_tool_call") {
+		return conv.Errorf(record.Outage, "the answer broke off with finish reason %s", detail)
+	}
+	switch reason {
+	case "", "null":
+	case "length", "max_tokens", "model_length":
+		d.outcome.Finish = conv.Length
+	case "content_filter", "sensitive", "safety", "recitation", "refusal", "prohibited_content", "blocklist", "spii", "guardrail_intervened":
+		d.outcome.Finish = conv.Filtered
+	case "model_context_window_exceeded":
+		return conv.Errorf(record.Overflow, "the model's context window is full")
+	case "error", "network_error", "abort", "insufficient_system_resource", "malformed_function_call", "malformed_tool_use", "unexpected_tool_call":
+		return conv.Errorf(record.Outage, "the answer broke off with finish reason %s", reason)
+	default:
+		d.outcome.Finish = conv.Stop
+		d.outcome.MeantCall = conv.Mentions(reason, "tool_calls", "function_call")
+	}
+	return nil
 }
 
 func (d *Decoder) end() {

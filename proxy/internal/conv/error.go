@@ -27,6 +27,8 @@ type Error struct {
 	Garbled bool
 	// Unanswered is set when nothing showed that a gateway is at the address.
 	Unanswered bool
+	// LostCall is set when the gateway threw the model's tool call away as malformed.
+	LostCall bool
 	// BadAnswer is set when the gateway works, but this one answer of its model is of no use.
 	BadAnswer bool
 	// Final is set when Codex should show the message and not try again.

@@ -74,6 +74,8 @@ type Outcome struct {
 	// Occupied, if set, stands as the total of tokens. Codex takes that for the length
 	// of the thread and compacts by it; it counts what was spent from input and output.
 	Occupied int64
+	// MeantCall is set if the gateway said that the model stopped to call a tool.
+	MeantCall bool
 	// AskAgain has Codex go on with its turn.
 	AskAgain bool
 	// Response is the gateway's own final object, where that passes through.

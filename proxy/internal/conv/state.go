@@ -37,6 +37,7 @@ const (
 	NativeTextState    StateKind = "native_text"
 
 	SearchState  StateKind = "search"  // Data is the searches that Patchbay ran
+	NudgeState   StateKind = "nudge"   // Label is why a model was asked again, Data what it was told
 	SummaryState StateKind = "summary" // Data is a compaction's text
 )
 
@@ -92,5 +93,5 @@ type Search struct {
 
 // Standalone reports whether the state needs an item of its own, with no summary.
 func (s State) Standalone() bool {
-	return s.Kind == ExtraState || s.Kind == SearchState || s.Kind == RedactedState
+	return s.Kind == ExtraState || s.Kind == SearchState || s.Kind == NudgeState || s.Kind == RedactedState
 }

@@ -88,6 +88,7 @@ func hintsFrom(failure *conv.Error) (hints []hint) {
 	if !failure.IsRefusal() && !strings.Contains(text, "support image input") {
 		return creditHints(failure)
 	}
+	hints = toolListHints(text)
 	if refusesFormat(failure) {
 		hints = append(hints, hint{"structured_output", "json_object"})
 	}
@@ -103,6 +104,9 @@ func hintsFrom(failure *conv.Error) (hints []hint) {
 	}
 	if conv.Mentions(text, unsupported...) {
 		hints = append(hints, namedHints(text, words)...)
+	}
+	if refusesToolSchema(text) {
+		hints = append(hints, hint{"plain_schemas", "true"})
 	}
 	return hints
 }

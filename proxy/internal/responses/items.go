@@ -161,6 +161,9 @@ func (w *item) asReasoning(it *conv.Item) {
 	if len(it.Parts) == 0 {
 		it.Parts = w.Summary
 	}
+	if it.State.Kind == conv.NudgeState {
+		*it = conv.Item{Kind: conv.DeveloperItem, Parts: []conv.Part{{Text: it.State.Data}}, State: conv.State{Kind: conv.NudgeState}}
+	}
 }
 
 func (w *item) asCall(it *conv.Item) {

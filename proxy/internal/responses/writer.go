@@ -68,6 +68,18 @@ func (w *Writer) Rewind(to Mark) bool {
 // ItemsSince returns the items that were finished after a mark, as the client's next request would carry them.
 func (w *Writer) ItemsSince(mark Mark) []conv.Item { return ReadItems(w.output[mark.items:]) }
 
+// ReplySince is ItemsSince with the text or reasoning that is still open.
+func (w *Writer) ReplySince(mark Mark) []conv.Item {
+	items, parts := w.ItemsSince(mark), []conv.Part{{Text: w.open.text}}
+	switch w.open.kind {
+	case openMessage:
+		return append(items, conv.Item{Kind: conv.AssistantItem, Parts: parts})
+	case openReasoning:
+		return append(items, conv.Item{Kind: conv.ReasoningItem, Parts: parts})
+	}
+	return items
+}
+
 // AbandonOpenItem leaves the item that is streaming unfinished, so that Codex does not store it.
 func (w *Writer) AbandonOpenItem() { w.open = openItem{} }
 

@@ -33,6 +33,9 @@ func NewCalls(tools *Map, history []conv.Item, next conv.Sink) *Calls {
 // Held counts the calls and other items that have begun but not been passed on.
 func (c *Calls) Held() int { return len(c.queue) + len(c.held) + len(c.Searches) }
 
+// Begun reports whether any call has been passed on, whole or in part, or kept as a search.
+func (c *Calls) Begun() bool { return c.usedIDs != nil }
+
 // pending is a call on its way.
 type pending struct {
 	id, name  string

@@ -80,9 +80,6 @@ func (m *Map) Choose(name conv.ToolName) string {
 	return e.flat
 }
 
-// Declares reports whether a model's spelling of a name stands for one of the tools.
-func (m *Map) Declares(spelled string) bool { return m.find(spelled) != nil }
-
 // templateToken matches what chat templates leave stuck to a name, with the words that belong to it.
 var templateToken = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`<\|(?:channel|constrain|start)\|> ?(?:commentary|analysis|final|json|assistant)*|<function=|\bto=|\[CALL_ID\]\w*|` +

@@ -31,6 +31,7 @@ type Message struct {
 	Body   [][]byte // in pieces, most of which are slices of the client's request
 
 	tools *toolmap.Map
+	role  record.Kind
 	note  conv.Noter
 }
 
@@ -54,7 +55,11 @@ func Encode(t *Target, job Job) (*Message, *conv.Error) {
 		return nil, conv.Errorf(record.BadRequest, "Gateway %q keeps no conversations, so previous_response_id cannot be used. Send the whole history as input.", t.Gateway.Name)
 	}
 	p := &conv.Prompt{Request: request, Model: t.Model.ID, Profile: &t.Profile, Extra: t.Gateway.Body, WantedEffort: wantedEffort(t, job), MarkAs: job.MarkAs}
-	p.System, p.Turns = conv.Mend(request.Items, historyRules(t, job))
+	items, failure := guardLoops(t, job)
+	if failure != nil {
+		return nil, failure
+	}
+	p.System, p.Turns = conv.Mend(items, historyRules(t, job))
 	if len(request.Instructions) > 0 {
 		p.System = slices.Insert(p.System, 0, conv.Part{Text: request.Instructions})
 	}
@@ -70,7 +75,7 @@ func Encode(t *Target, job Job) (*Message, *conv.Error) {
 	}
 	setFormat(p, t.Wire)
 	setOutputLimit(p, t)
-	return &Message{Target: t, Prompt: p, Body: t.Wire.Encode(p), tools: tools, note: job.Note}, nil
+	return &Message{Target: t, Prompt: p, Body: t.Wire.Encode(p), tools: tools, role: job.Role, note: job.Note}, nil
 }
 
 // wantedEffort ignores the "none" that Codex saves, unasked, whenever a model without levels is picked.

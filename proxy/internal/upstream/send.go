@@ -10,6 +10,7 @@ import (
 
 	"patchbay/proxy/gateway"
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/markup"
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/record"
 )
@@ -40,6 +41,10 @@ type Attempt struct {
 	Failure *conv.Error
 	// Searches are the model's calls that Patchbay itself must run.
 	Searches []conv.Call
+	// Called is set if the reply began a call. Without one, Reply holds its items, and Markup says whether its text may have been one.
+	Called bool
+	Reply  []conv.Item
+	Markup markup.Verdict
 
 	outputBytes int
 }
@@ -68,6 +73,7 @@ func Send(ctx context.Context, m *Message, out *responses.Writer, options Option
 	if err != nil {
 		attempt.Failure = failureOf(connection, m.Target.Gateway, err, options.StallLimit)
 		attempt.Failure.Unanswered = attempt.Failure.Garbled || response == nil
+		markLostCall(attempt.Failure)
 		cancel(nil)
 	}
 	if response != nil {

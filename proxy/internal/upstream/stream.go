@@ -7,7 +7,6 @@ import (
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/internal/sse"
-	"patchbay/proxy/internal/toolmap"
 	"patchbay/proxy/record"
 )
 
@@ -20,12 +19,17 @@ const (
 	maxSilence = 4 * maxAnswer
 )
 
-// stream sends a reply through the wire's decoder, the think splitter and the call gatherer to the writer.
+// stream sends a reply through the wire's decoder and the repairs to the writer.
 func (a *Attempt) stream(m *Message, body io.Reader, out *responses.Writer, watch *watchdog, onFirstOutput func()) error {
 	out.Origin = m.Target.Origin
-	calls := toolmap.NewCalls(m.tools, m.Prompt.Request.Items, out.Emit)
-	think := &conv.ThinkSplitter{Next: calls.Emit, Implicit: m.Target.Profile.ImplicitThink}
-	r := &replyReader{body: body, out: out, watch: watch, next: think.Emit, heldItems: calls.Held, onFirstOutput: onFirstOutput}
+	start, repairs := out.Mark(), newRepairs(m, out)
+	defer func() {
+		a.Called = repairs.calls.Begun()
+		if !a.Called && !m.Target.Profile.FullResponses {
+			a.Reply = out.ReplySince(start)
+		}
+	}()
+	r := &replyReader{body: body, out: out, watch: watch, next: repairs.think.Emit, heldItems: repairs.calls.Held, onFirstOutput: onFirstOutput}
 	r.decoder = m.Target.Wire.NewDecoder(m.Prompt, r.emit)
 
 	err := r.readAll()
@@ -36,11 +40,11 @@ func (a *Attempt) stream(m *Message, body io.Reader, out *responses.Writer, watc
 	if failure := checkEnding(m, a.Outcome, r.size > 0); failure != nil {
 		return failure
 	}
-	think.Flush()
-	if whole := calls.Finish(a.Outcome.Finish); !whole && a.Outcome.Finish.Complete() {
+	verdict, whole := repairs.finish(a.Outcome.Finish)
+	if !whole && a.Outcome.Finish.Complete() {
 		return conv.Errorf(record.Outage, "its stream ended in the middle of a tool call")
 	}
-	a.Searches = calls.Searches
+	a.Searches, a.Markup = repairs.calls.Searches, verdict
 	return nil
 }
 

@@ -32,6 +32,9 @@ func mapTools(t *Target, job Job, p *conv.Prompt) (*toolmap.Map, *conv.Error) {
 	if len(p.Functions) == 0 && (t.Wire.NeedsUsedToolsDeclared || t.Profile.DeclareUsedTools) {
 		p.Functions, p.Choice = toolmap.Used(p.Turns), "none"
 	}
+	if len(tools.OtherTools) > 0 {
+		p.System = append(p.System, conv.Part{Text: tools.OtherTools})
+	}
 	if note := tools.AgentNote(); note != "" && job.Role != record.Guardian {
 		p.System = append(p.System, conv.Say(note))
 	}
