@@ -63,9 +63,9 @@ func (h *home) createOllamaModels(address string) {
 		return fmt.Sprintf("<tool_call>\n{\"name\": %q, \"arguments\": {%q: %q}}\n</tool_call>", name, member, value)
 	}
 	h.write("scripted.gguf", string(scriptedModel(map[int][]string{
-		'#': {"<think>Run it.</think>", calling("exec_command", "cmd", shellCommand)},
-		'R': {"<think>Patch it.</think>", calling("apply_patch", "input", addNotes)},
-		'P': {"<think>Say so.</think>", "Both are written."},
+		'#': {"<think>Run", " a command.</think>", calling("exec_command", "cmd", shellCommand)},
+		'R': {"<think>Patch", " a file.</think>", calling("apply_patch", "input", addNotes)},
+		'P': {"<think>Say", " so.</think>", "Both are written."},
 		'S': {"You are welcome."},
 		'?': {"My reasoning did not come back."},
 		'!': {"I do not think."},
