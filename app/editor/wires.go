@@ -82,7 +82,18 @@ func (e *Editor) FixWire(check WireCheck) error {
 	})
 }
 
+// AddProbedGateway is AddGateway that keeps what Probe found out about the gateway's wires. The listing may be nil.
+func (e *Editor) AddProbedGateway(ctx context.Context, g settings.Gateway, secrets Secrets, probed *catalog.Listing) (Notes, error) {
+	notes, err := e.AddGateway(ctx, g, secrets)
+	if err == nil && probed != nil && len(probed.Lacks) > 0 {
+		// If this is not saved, the first request finds the same out.
+		_ = e.store.SaveMissingWires(g.Name, probed.Lacks)
+	}
+	return notes, err
+}
+
 // checkDraftWire reports a gateway that is not saved yet and lacks the endpoint that its first model needs.
+// It notes the missing wires in the listing.
 func checkDraftWire(ctx context.Context, g *gateway.Gateway, listing *catalog.Listing) error {
 	recognised := *g
 	recognised.Preset = cmp.Or(g.Preset, listing.ServerPreset())
@@ -90,7 +101,11 @@ func checkDraftWire(ctx context.Context, g *gateway.Gateway, listing *catalog.Li
 	if m == nil {
 		return nil
 	}
-	check := judgeWire(m, m.ChooseWire(nil), &recognised, catalog.ProbeWires(ctx, &recognised))
+	probed := catalog.ProbeWires(ctx, &recognised)
+	check := judgeWire(m, m.ChooseWire(nil), &recognised, probed)
+	if len(probed.Served) > 0 {
+		listing.Lacks = probed.Missing
+	}
 	switch {
 	case !check.Missing:
 		return nil

@@ -35,7 +35,7 @@ func (t *gatewayTester) open(target string) {
 	c.running = t.work.newJob(func(busy bool) { run.SetEnabled(!busy) })
 	var d *kit.Dialog
 	d = t.dialogs.screen.ShowDialog(560, i18n.T("Test %s", target), kit.Column(14,
-		kit.Note(i18n.T("Sends a few small requests to try what Codex needs: the key, streaming, tools, reasoning, images and structured output. This spends a few tokens.")),
+		kit.Note(i18n.T("Sends a few small requests to try what Codex needs: the key, streaming, tools, reasoning, the cache, images and structured output. This spends about 10,000 tokens.")),
 		c.outcome, c.results),
 		c.running.progress, kit.Secondary(i18n.T("Close"), func() { d.Close() }), run)
 	d.OnEnter, d.OnClose = func() { run.Tapped(nil) }, c.running.stop
@@ -76,6 +76,8 @@ func verdictRow(v editor.Verdict) kit.Object {
 	switch v.Result {
 	case proxy.Fail:
 		icon.Set(kit.Failed, kit.Bad)
+	case proxy.Warn:
+		icon.Set(kit.Alert, kit.Warn)
 	case proxy.Skip:
 		icon.Set(kit.Skipped, kit.Faint)
 		took = i18n.T("skipped")

@@ -103,7 +103,7 @@ func TestTestGivesVerdictsAndLessonsCanBeForgotten(t *testing.T) {
 	u := newUser(t)
 	g := u.addGateway("one", &proxytest.Gateway{Dialect: proxytest.Dialect{Rules: []proxytest.Rule{proxytest.NoFields("stream_options")}}})
 	u.launch().click("Gateways", "Test")
-	if u.sees("spends a few tokens"); len(g.Requests()) > 0 {
+	if u.sees("spends about 10,000 tokens"); len(g.Requests()) > 0 {
 		t.Fatal("tokens were spent before the user agreed")
 	}
 	u.click("Run test")

@@ -34,11 +34,13 @@ type modelEditor struct {
 	buttonSlot *kit.Slot
 	warning    *kit.Slot
 	title      *kit.Text
+	protocol   *kit.Text
 }
 
 func (p *modelEditor) build(m *catalog.Model) page {
 	p.form.work = p.work
 	p.buttonSlot, p.warning, p.title = kit.NewSlot(), kit.NewSlot(), kit.Title("")
+	p.protocol = kit.Small("").Wrap()
 	p.setModel(m)
 	isPrice := func(f catalog.Field) bool { return f.Kind == catalog.Price }
 	return page{
@@ -46,6 +48,7 @@ func (p *modelEditor) build(m *catalog.Model) page {
 		view: scrollingPage(subpageHead(p.back, p.title, m.Slug, p.buttonSlot),
 			p.warning,
 			p.list(func(f catalog.Field) bool { return !f.Advanced && !isPrice(f) }),
+			p.protocol,
 			kit.Section(i18n.T("Prices"), p.list(isPrice)),
 			p.lessons.view,
 			kit.Column(8,
@@ -78,11 +81,16 @@ func (p *modelEditor) update() {
 		redraw()
 	}
 	p.title.Set(m.DisplayName)
+	p.protocol.Set(protocolText(p.data.state.WireOf(m)))
 	active := m == p.data.state.Catalog.Active()
 	p.buttonSlot.Draw(func() kit.Object { return p.buttons(active) }, active)
 	advice := windowAdvice(m)
 	p.warning.Draw(func() kit.Object { return warningBanner(advice) }, advice)
 	p.lessons.update(func(l profile.Lesson) bool { return l.Gateway == m.Gateway && (l.Model == m.ID || l.Model == "") })
+}
+
+func protocolText(choice catalog.WireChoice) string {
+	return i18n.T("Requests use %s, because %s.", choice.Wire, i18n.Lookup(choice.Reason))
 }
 
 // windowAdvice is what the user should check about a model, or "".
@@ -163,6 +171,9 @@ func originText(v catalog.Value) (string, kit.Tone) {
 	case catalog.FromLesson:
 		return i18n.T("Learned from an overflow"), kit.Muted
 	case catalog.FromBundle:
+		if v.Date != "" {
+			return i18n.T("Price on %s", v.Date), kit.Muted
+		}
 		return i18n.T("Built-in data"), kit.Muted
 	case catalog.FromFamily:
 		return i18n.T("Model family"), kit.Muted

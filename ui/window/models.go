@@ -48,7 +48,7 @@ func (p *modelsPage) build() page {
 			kit.Column(10,
 				kit.Row(8, kit.Grow(p.search), kit.Sized(180, 0, p.gateway)),
 				kit.Grow(kit.Sheet(titles, p.table)),
-				kit.Sized(0, 26, kit.Row(12, kit.Grow(p.summary), p.asking.progress)))),
+				kit.Sized(0, 34, kit.Row(12, kit.Grow(p.summary), p.asking.progress, kit.NewLink(i18n.T("Update windows and prices"), p.updateData))))),
 		update: p.update,
 		first:  p.search,
 	}
@@ -149,6 +149,16 @@ func (p *modelsPage) setVisible(m *catalog.Model, visible bool) {
 	}
 	p.work.saveAndReport("", func(ctx context.Context) (editor.Notes, error) {
 		return p.editor.SetModel(ctx, m.Slug, map[string]string{"visibility": value})
+	})
+}
+
+func (p *modelsPage) updateData() {
+	startJob(p.asking, i18n.T("Fetching model data"), p.editor.UpdateModelData, func(update editor.ModelUpdate, err error) {
+		if err != nil {
+			p.dialogs.showError(err)
+			return
+		}
+		p.dialogs.toast(i18n.T("The model data is up to date. Changed: %s", modelsText(len(update.Changed))))
 	})
 }
 

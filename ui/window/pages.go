@@ -71,7 +71,7 @@ func (w *window) gatewayEditor(g *settings.Gateway) page {
 
 func (w *window) setup(firstRun bool) page {
 	flow := &setupFlow{nav: w, firstRun: firstRun}
-	finish := &finishPage{flow: flow, data: w.data, picker: w.modelPicker(), codex: w.codexCard(), tester: w.gatewayTester()}
+	finish := &finishPage{flow: flow, data: w.data, picker: w.modelPicker(), codex: w.codexCard(), tester: w.gatewayTester(), actions: w.actions}
 	flow.finish = finish.build
 	flow.connect = func(g settings.Gateway) page {
 		return (&connectPage{flow: flow, editor: w.app.Editor, data: w.data, work: w.work, dialogs: w.dialogs}).build(g)

@@ -98,14 +98,14 @@ func (p *connectPage) check() {
 		case editedSince():
 			p.form.showFailure(kit.Banner(kit.Info, kit.Accent, i18n.T("The gateway answered, but the form has changed since. Click Connect again.")))
 		default:
-			p.store(g, secrets, connectedText(g.Name, listing))
+			p.store(g, secrets, listing, connectedText(g.Name, listing))
 		}
 	})
 }
 
 func (p *connectPage) addUnchecked() {
 	if g, secrets, ok := p.proposal(); ok {
-		p.store(g, secrets, i18n.T("Added %s.", g.Name))
+		p.store(g, secrets, nil, i18n.T("Added %s.", g.Name))
 	}
 }
 
@@ -117,8 +117,10 @@ func connectedText(name string, listing *catalog.Listing) string {
 	return i18n.T("Connected to %s, which has %s.", name, modelsText(len(listing.Models)))
 }
 
-func (p *connectPage) store(g settings.Gateway, secrets editor.Secrets, outcome string) {
-	p.saver.run(func(ctx context.Context) (editor.Notes, error) { return p.editor.AddGateway(ctx, g, secrets) }, func(err error) {
+func (p *connectPage) store(g settings.Gateway, secrets editor.Secrets, probed *catalog.Listing, outcome string) {
+	p.saver.run(func(ctx context.Context) (editor.Notes, error) {
+		return p.editor.AddProbedGateway(ctx, g, secrets, probed)
+	}, func(err error) {
 		switch {
 		case err != nil:
 			p.form.showError(err)

@@ -7,11 +7,12 @@ import (
 
 // finishPage is the last step of the first run.
 type finishPage struct {
-	flow   *setupFlow
-	data   *snapshot
-	picker *modelPicker
-	codex  *codexCard
-	tester *gatewayTester
+	flow    *setupFlow
+	data    *snapshot
+	picker  *modelPicker
+	codex   *codexCard
+	tester  *gatewayTester
+	actions *actions
 }
 
 func (p *finishPage) build(outcome string) page {
@@ -40,7 +41,22 @@ func (p *finishPage) modelCard() kit.Object {
 	if m == nil {
 		return kit.List(kit.Note(i18n.T("The gateway has listed no model. You can add one under Models.")))
 	}
-	return kit.List(modelSummary(m, kit.Secondary(i18n.T("Test"), func() { p.tester.open(m.Slug) }), kit.Secondary(i18n.T("Change…"), p.picker.pickActive)))
+	return kit.List(modelSummary(m, kit.Secondary(i18n.T("Test"), func() { p.tester.open(m.Slug) }), kit.Secondary(i18n.T("Change…"), p.picker.pickActive)),
+		p.dailyUpdateRow())
+}
+
+// dailyUpdateRow offers the one request that Patchbay makes to a server that the user did not name.
+func (p *finishPage) dailyUpdateRow() kit.Object {
+	label := i18n.T("Keep windows and prices current")
+	daily := kit.NewCheck(label, func(on bool) {
+		value := "off"
+		if on {
+			value = "daily"
+		}
+		p.actions.set("", "model_data.update", value)
+	})
+	daily.Mark(p.data.state.Settings.ModelData.Daily())
+	return kit.Row(12, kit.Grow(kit.Lines(kit.Body(label), i18n.T("Fetches public data from Catwalk once a day, and sends nothing about you."))), daily)
 }
 
 func (p *finishPage) lastRow() kit.Object {
