@@ -112,7 +112,8 @@ func (t *tray) gatewayItems(f facts) (items []item) {
 		return []item{{key: "add", label: i18n.T("Add a gateway…"), click: t.openWindow}}
 	}
 	for _, g := range f.state.Settings.Gateways {
-		items = append(items, item{key: "gateway " + g.Name, label: g.Name, check: true, checked: g == active, click: func() { t.use(g.Name) }})
+		label := words.WithLimit(g.Name, f.status.Limits[g.Name], time.Now())
+		items = append(items, item{key: "gateway " + g.Name, label: label, check: true, checked: g == active, click: func() { t.use(g.Name) }})
 	}
 	var models []*catalog.Model
 	if active != nil {

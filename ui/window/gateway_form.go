@@ -22,7 +22,7 @@ type gatewayForm struct {
 	dialogs  *dialogs
 	gateway  settings.Gateway // as stored, or as proposed for a new one
 	setters  map[string]func(*settings.Gateway, string) error
-	key      *kit.Entry
+	key      *kit.Entry // nil for the ChatGPT plan
 	dropKey  bool
 	secrets  *secretHeaders
 	advanced *kit.Disclosure
@@ -71,6 +71,8 @@ func (f *gatewayForm) keyField() kit.Object {
 	placeholder, help := i18n.T("Paste your key"), i18n.T("Kept in this computer's keychain, never in a file.")
 	preset := f.gateway.FindPreset()
 	switch {
+	case preset.IsPlan():
+		return kit.Note(i18n.Lookup(preset.Note))
 	case f.gateway.KeyStored:
 		placeholder, help = i18n.T("Saved in the keychain"), i18n.T("A saved key is never shown. Paste a new one to replace it.")
 	case f.gateway.KeyEnv != "":
@@ -214,7 +216,11 @@ func (f *gatewayForm) draft() (draft, bool) {
 		steps = append(steps, func(g *settings.Gateway) { _ = set(g, value) })
 	}
 	dropKey, dropped := f.dropKey, f.secrets.dropped(f.gateway.SecretHeaders)
-	return draft{editor.Secrets{Key: f.key.Text, Headers: maps.Clone(f.secrets.values)}, func(g *settings.Gateway) {
+	secrets := editor.Secrets{Headers: maps.Clone(f.secrets.values)}
+	if f.key != nil {
+		secrets.Key = f.key.Text
+	}
+	return draft{secrets, func(g *settings.Gateway) {
 		for _, step := range steps {
 			step(g)
 		}

@@ -22,16 +22,18 @@ type homePage struct {
 	codex   *codexCard
 	checkup *checkup
 
-	summary, model, threads, codexSlot *kit.Slot
+	summary, model, plan, threads, codexSlot *kit.Slot
 }
 
 func (p *homePage) build() page {
 	p.summary, p.model, p.threads, p.codexSlot = kit.NewSlot(), kit.NewSlot(), kit.NewSlot(), kit.NewSlot()
+	p.plan = kit.NewSlot()
 	return page{
 		section: homeSection,
 		view: scrollingPage(pageHead(i18n.T("Home")),
 			p.summary,
 			kit.Section(i18n.T("Active model"), p.model),
+			p.plan,
 			p.threads,
 			kit.Section("Codex", p.codexSlot),
 			p.checkup.build()),
@@ -51,6 +53,8 @@ func (p *homePage) update() {
 	status := p.data.live.Status
 	others := words.OtherModels(status.Threads, status.Active, time.Now())
 	p.threads.Draw(func() kit.Object { return otherModelsCard(others) }, others)
+	limits := planRows(p.data, time.Now())
+	p.plan.Draw(func() kit.Object { return planCard(limits) }, limits, limits == nil)
 	p.codexSlot.Draw(p.codex.view, p.data.codex, p.data.codexErr)
 	p.checkup.update()
 }

@@ -70,13 +70,20 @@ func (w *window) gatewayEditor(g *settings.Gateway) page {
 }
 
 func (w *window) setup(firstRun bool) page {
-	flow := &setupFlow{nav: w, firstRun: firstRun}
+	flow := &setupFlow{nav: w, firstRun: firstRun, toast: w.dialogs.toast}
+	flow.importFrom = func(source string) page {
+		return (&importPage{flow: flow, editor: w.app.Editor, work: w.work, dialogs: w.dialogs}).build(source)
+	}
 	finish := &finishPage{flow: flow, data: w.data, picker: w.modelPicker(), codex: w.codexCard(), tester: w.gatewayTester(), actions: w.actions}
 	flow.finish = finish.build
 	flow.connect = func(g settings.Gateway) page {
 		return (&connectPage{flow: flow, editor: w.app.Editor, data: w.data, work: w.work, dialogs: w.dialogs}).build(g)
 	}
 	flow.start = (&choosePage{flow: flow, data: w.data, probe: w.work.newJob(nil), nearby: w.nearby}).build()
+	// With no gateway yet this reads a few small files, and never the keychain.
+	if firstRun && hasOwnOffers(w.work.thread.ctx, w.app.Editor) {
+		return flow.importFrom("")
+	}
 	return flow.start
 }
 

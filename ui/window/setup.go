@@ -22,6 +22,19 @@ type setupFlow struct {
 	start   page
 	connect func(settings.Gateway) page
 	finish  func(outcome string) page
+	// importFrom takes the place of the first two steps. An empty source means the user's own providers.
+	importFrom func(source string) page
+	toast      func(string)
+}
+
+// afterAdding goes on to Codex on the first run, and otherwise back to the list.
+func (f *setupFlow) afterAdding(outcome string) {
+	if f.firstRun {
+		f.nav.show(f.finish(outcome))
+		return
+	}
+	f.nav.show(f.nav.gateways())
+	f.toast(outcome)
 }
 
 // choosePage is the first step: the presets, with running local servers ahead of them.
@@ -41,15 +54,16 @@ type choosePage struct {
 func (p *choosePage) build() page {
 	flow := p.flow
 	p.tiles = kit.NewSlot()
-	p.search = kit.NewSearch(i18n.T("Search, or paste a gateway's URL"), func(string) { p.draw() })
+	p.search = kit.NewSearch(i18n.T("Search, or paste a gateway's URL"), p.onSearch)
 	custom := kit.Secondary(i18n.T("Custom gateway"), func() { flow.nav.show(flow.connect(settings.Gateway{})) }).With(kit.Plus)
+	imports := kit.Secondary(i18n.T("Import…"), func() { flow.nav.show(flow.importFrom("")) })
 	p.draw()
 	title, back := i18n.T("Add a gateway"), func() { flow.nav.open(flow.nav.gateways()) }
 	if flow.firstRun {
 		title, back = i18n.T("Welcome to Patchbay"), nil
 	}
 	start := flow.step(0, title, i18n.T("Choose where Codex gets its models."), back,
-		kit.Column(0, flow.column(4, 10, kit.Row(8, kit.Grow(p.search), custom)), kit.Grow(kit.Scroll(flow.column(4, pageMargin, p.tiles)))))
+		kit.Column(0, flow.column(4, 10, kit.Row(8, kit.Grow(p.search), imports, custom)), kit.Grow(kit.Scroll(flow.column(4, pageMargin, p.tiles)))))
 	start.first, start.enter, start.update = p.search, func() { p.chooseFirst() }, p.update
 	return start
 }
@@ -88,10 +102,19 @@ func (p *choosePage) update() {
 	})
 }
 
+// onSearch takes a pasted link off the screen, since it holds a key.
+func (p *choosePage) onSearch(text string) {
+	if isWholeLink(text) {
+		p.search.Set("")
+		p.flow.nav.show(p.flow.importFrom(text))
+	}
+	p.draw()
+}
+
 func (p *choosePage) draw() {
 	query := p.search.Text
 	p.chooseFirst = nil
-	var running, hosted, local, custom []kit.Object
+	var plan, running, hosted, local, custom []kit.Object
 	for _, server := range p.running {
 		if matches(query, server.Preset.Name) {
 			running = append(running, p.tile(server.Preset.Name, joined(hostOf(server.URL), modelsText(server.Models)), server.Preset, server.URL))
@@ -100,6 +123,8 @@ func (p *choosePage) draw() {
 	for _, preset := range profile.Presets() {
 		switch {
 		case !matches(query, slices.Concat([]string{preset.Name, preset.ID}, preset.Aliases)...):
+		case preset.IsPlan():
+			plan = append(plan, p.tile(i18n.T("ChatGPT plan"), i18n.T("The login of Codex, with nothing to paste"), preset, preset.URL))
 		case preset.Local:
 			local = append(local, p.tile(preset.Name, hostOf(preset.URL), preset, preset.URL))
 		default:
@@ -112,9 +137,9 @@ func (p *choosePage) draw() {
 		custom = append(custom, p.tile(i18n.T("Another gateway"), i18n.T("Any OpenAI or Anthropic compatible URL"), nil, ""))
 	}
 	groups := kit.Column(14)
-	for i, tiles := range [][]kit.Object{running, hosted, local, custom} {
+	for i, tiles := range [][]kit.Object{plan, running, hosted, local, custom} {
 		if len(tiles) > 0 {
-			title := []string{i18n.T("Running on this computer"), i18n.T("Hosted services"), i18n.T("Local servers"), i18n.T("Not in the list")}[i]
+			title := []string{i18n.T("Already yours"), i18n.T("Running on this computer"), i18n.T("Hosted services"), i18n.T("Local servers"), i18n.T("Not in the list")}[i]
 			groups.Objects = append(groups.Objects, kit.Section(title, kit.Grid(2, 8, tiles...)))
 		}
 	}

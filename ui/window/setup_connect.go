@@ -30,7 +30,7 @@ func (p *connectPage) build(g settings.Gateway) page {
 	editor.InferPreset(&g)
 	preset, name, title := g.FindPreset(), "custom", i18n.T("Connect a gateway")
 	if preset != nil {
-		name, title = preset.ID, i18n.T("Connect %s", preset.Name)
+		name, title = preset.ID, i18n.T("Connect %s", i18n.Lookup(preset.Name))
 	}
 	g.Name = p.data.state.FreeName(name)
 	p.form = newGatewayForm(g, p.dialogs)
@@ -46,6 +46,9 @@ func (p *connectPage) build(g settings.Gateway) page {
 	switch {
 	case preset == nil:
 		fields, more = kit.Card(p.form.urlField(), p.form.keyField(), p.form.nameField()), p.form.fold(i18n.T("More options"))
+	case preset.IsPlan():
+		fields, more = kit.NewSlot(), p.form.fold(i18n.T("More options"), p.form.nameField, p.form.urlField)
+		detail = i18n.T("There is nothing to paste. Patchbay asks Codex for its login.")
 	case preset.Local || preset.URL == "":
 		fields, more = kit.Card(p.form.urlField(), p.form.keyField()), p.form.fold(i18n.T("More options"), p.form.nameField)
 	default:
@@ -59,7 +62,10 @@ func (p *connectPage) build(g settings.Gateway) page {
 	back := func() { p.flow.nav.open(p.flow.start) }
 	buttons := kit.Row(8, kit.Grow(p.checking.progress, p.saver.progress), kit.Secondary(i18n.T("Back"), back), submit)
 	view := p.flow.step(1, title, detail, back, kit.Scroll(p.flow.column(2, pageMargin, kit.Column(14, note, fields, p.form.failure, more, buttons))))
-	view.first, view.enter, view.unsaved = p.form.find(first).control, func() { submit.Tapped(nil) }, p.form.unsaved
+	view.enter, view.unsaved = func() { submit.Tapped(nil) }, p.form.unsaved
+	if in := p.form.find(first); in != nil {
+		view.first = in.control
+	}
 	return view
 }
 
@@ -71,7 +77,7 @@ func (p *connectPage) proposal() (g settings.Gateway, secrets editor.Secrets, ok
 	}
 	g, secrets = p.form.gateway, changes.secrets
 	changes.apply(&g)
-	if preset := g.FindPreset(); preset != nil && !preset.Local && secrets.Key == "" && g.KeyEnv == "" && len(secrets.Headers) == 0 {
+	if preset := g.FindPreset(); preset.NeedsKey() && secrets.Key == "" && g.KeyEnv == "" && len(secrets.Headers) == 0 {
 		p.form.showError(&settings.FieldError{Field: "key", Err: errors.New(i18n.T("%s needs a key", preset.Name))})
 		return g, secrets, false
 	}
@@ -80,7 +86,9 @@ func (p *connectPage) proposal() (g settings.Gateway, secrets editor.Secrets, ok
 
 func (p *connectPage) check() {
 	// What is typed after the URL is the key, which must not land in a box that shows it.
-	p.dialogs.focus(p.form.key)
+	if p.form.key != nil {
+		p.dialogs.focus(p.form.key)
+	}
 	g, secrets, ok := p.proposal()
 	if !ok {
 		return
@@ -121,14 +129,10 @@ func (p *connectPage) store(g settings.Gateway, secrets editor.Secrets, probed *
 	p.saver.run(func(ctx context.Context) (editor.Notes, error) {
 		return p.editor.AddProbedGateway(ctx, g, secrets, probed)
 	}, func(err error) {
-		switch {
-		case err != nil:
+		if err != nil {
 			p.form.showError(err)
-		case p.flow.firstRun:
-			p.flow.nav.show(p.flow.finish(outcome))
-		default:
-			p.flow.nav.show(p.flow.nav.gateways())
-			p.dialogs.toast(outcome)
+			return
 		}
+		p.flow.afterAdding(outcome)
 	})
 }
