@@ -18,7 +18,7 @@ const deploymentsPath = "/openai/deployments?api-version=2023-03-15-preview"
 // offers. A request can name only what the user has deployed.
 func isAzureCatalogue(g *gateway.Gateway, entries []entry) bool {
 	return slices.ContainsFunc(entries, func(e entry) bool { return e.text("lifecycle_status") != "" }) ||
-		g.Preset != nil && g.Preset.ID == "azure"
+		g.Preset != nil && strings.HasPrefix(g.Preset.ID, "azure")
 }
 
 // azureDeployments returns the deployments to use in place of listed.
@@ -26,7 +26,9 @@ func azureDeployments(ctx context.Context, g *gateway.Gateway, listed []entry) (
 	root, _, _ := strings.Cut(g.Endpoint(profile.Chat, ""), "?")
 	root = strings.TrimSuffix(strings.TrimSuffix(root, "/v1"), "/openai")
 	withAPIKey := *g
-	withAPIKey.AuthHeader = cmp.Or(g.AuthHeader, "api-key")
+	if g.Preset == nil || g.Preset.AuthHeader == "" {
+		withAPIKey.AuthHeader = cmp.Or(g.AuthHeader, "api-key")
+	}
 	body, failure := fetch(ctx, &withAPIKey, root+deploymentsPath, nil)
 	page, ok := parsePage(body)
 	switch {

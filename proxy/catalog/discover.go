@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
@@ -55,6 +54,10 @@ func Discover(ctx context.Context, g *gateway.Gateway) (*Listing, error) {
 }
 
 func list(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryError) {
+	if g.Preset != nil && g.Preset.NoList {
+		listing := AssumedListing(g)
+		return listing, checkKey(ctx, g, listing)
+	}
 	entries, overMessages, err := fetchEntries(ctx, g)
 	if err == nil && isAzureCatalogue(g, entries) {
 		entries, err = azureDeployments(ctx, g, entries)
@@ -77,8 +80,8 @@ func list(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryError) {
 	return listing, nil
 }
 
-// fetchEntries asks again in Anthropic's way if the protocol is open, because a
-// server that speaks only Messages wants its own key header and its own path.
+// fetchEntries asks again in Anthropic's and Google's way if the protocol is open, because
+// a server that speaks only Messages or Gemini wants its own key header and its own path.
 func fetchEntries(ctx context.Context, g *gateway.Gateway) (entries []entry, overMessages bool, err *DiscoveryError) {
 	entries, err = fetchPages(ctx, g)
 	if listWire(g) != profile.Auto {
@@ -92,6 +95,11 @@ func fetchEntries(ctx context.Context, g *gateway.Gateway) (entries []entry, ove
 	messages.Wire = profile.Anthropic
 	if entries, again := fetchPages(ctx, &messages); again == nil {
 		return entries, true, nil
+	}
+	gemini := *g
+	gemini.Wire, gemini.URL = profile.Gemini, g.Endpoint(profile.Gemini, "")
+	if entries, again := fetchPages(ctx, &gemini); again == nil {
+		return entries, false, nil
 	}
 	return nil, false, err
 }
@@ -112,7 +120,7 @@ func checkKey(ctx context.Context, g *gateway.Gateway, listing *Listing) *Discov
 
 // listWire is the wire on which to ask. Presets list their models on their first.
 func listWire(g *gateway.Gateway) profile.Wire {
-	if g.Preset != nil {
+	if g.Preset != nil && g.Preset.NewWire == "" {
 		return g.Preset.Wires[0]
 	}
 	return g.DefaultWire()
@@ -133,8 +141,8 @@ func fetchPages(ctx context.Context, g *gateway.Gateway) ([]entry, *DiscoveryErr
 		if entries = append(entries, page.entries...); len(entries) > mostModels {
 			return nil, &DiscoveryError{record.Outage, fmt.Sprintf("it lists more than %d models; add those that you need by name", mostModels)}
 		}
-		next := "/models?after_id=" + url.QueryEscape(page.continuesAfter)
-		if page.continuesAfter == "" || next == path {
+		next := "/models?" + page.nextQuery
+		if page.nextQuery == "" || next == path {
 			break
 		}
 		path = next

@@ -75,7 +75,7 @@ func TestAPublicListDoesNotProveTheKey(t *testing.T) {
 	mux.Handle("/v1/models", listOf("gemini-3.1-pro", "m1"))
 	mux.Handle("/v1/key", answering(401, `{"error":{"message":"User not found."}}`))
 	expectFault(t, t.Context(), serve(t, "openrouter", mux), record.BadKey, "User not found")
-	if listing, err := Discover(t.Context(), serve(t, "opencode-zen", mux)); err != nil || !listing.KeyUnchecked || listing.DefaultModel() != "m1" {
+	if listing, err := Discover(t.Context(), serve(t, "opencode-zen", mux)); err != nil || !listing.KeyUnchecked || listing.DefaultModel() != "gemini-3.1-pro" {
 		t.Errorf("got %+v, %v", listing, err)
 	}
 	accepted := listOf("m1")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,8 +20,8 @@ const noToolsWarning = "The gateway says that this model cannot call tools, whic
 type entry struct{ object }
 
 type page struct {
-	entries        []entry
-	continuesAfter string
+	entries   []entry
+	nextQuery string // asks for the next page, if there is one
 }
 
 // parsePage reads OpenAI's and Anthropic's "data", Codex's "models" and a bare array.
@@ -34,7 +35,10 @@ func parsePage(body []byte) (p page, ok bool) {
 	models, hasModels := decodeEntries(top["models"])
 	p.entries = merge(data, models)
 	if top.text("has_more") == "true" && len(data) > 0 {
-		p.continuesAfter = cmp.Or(top.text("last_id"), data[len(data)-1].id())
+		p.nextQuery = "after_id=" + url.QueryEscape(cmp.Or(top.text("last_id"), data[len(data)-1].id()))
+	}
+	if token := top.text("nextPageToken"); token != "" {
+		p.nextQuery = "pageToken=" + url.QueryEscape(token)
 	}
 	// Ollama with no model sends a null list.
 	return p, hasData || hasModels || top.text("object") == "list"
@@ -74,7 +78,15 @@ func (e entry) id() string {
 	if id := e.text("id"); e.text("owned_by") == "google" || strings.HasPrefix(id, "models/gemini") {
 		return strings.TrimPrefix(id, "models/")
 	}
+	if e.isGoogles() {
+		return strings.TrimPrefix(e.text("name"), "models/")
+	}
 	return e.text("id", "slug", "model", "name")
+}
+
+// isGoogles reports whether the entry has the form of the Gemini API's own list.
+func (e entry) isGoogles() bool {
+	return e.text("id") == "" && (strings.HasPrefix(e.text("name"), "models/") || e.object["supportedGenerationMethods"] != nil)
 }
 
 func (e entry) listed() Listed {
@@ -84,7 +96,7 @@ func (e entry) listed() Listed {
 		listed.Warning = noToolsWarning
 	}
 	e.reportCodexFields(&listed)
-	if name := cleanText(e.text("display_name", "name")); name != listed.ID {
+	if name := cleanText(e.text("display_name", "displayName", "name")); strings.TrimPrefix(name, "models/") != listed.ID {
 		listed.report(nameField, name)
 	}
 	listed.report(windowField, e.window())
@@ -185,6 +197,9 @@ func namedAsNotForChat(id string) bool {
 }
 
 func (e entry) saysNotForChat() bool {
+	if methods, _ := e.list("supportedGenerationMethods"); len(methods) > 0 && !slices.Contains(methods, "generateContent") {
+		return true
+	}
 	if outputs, ok := e.list("architecture.output_modalities", "output_modalities"); ok && !slices.Contains(outputs, "text") {
 		return true
 	}

@@ -103,7 +103,7 @@ func (m *Model) gptValues(quirks profile.Profile) map[string]string {
 
 // reasoningLevels lists the efforts that make a difference to a model.
 func reasoningLevels(quirks profile.Profile, wire profile.Wire) (levels []string, known bool) {
-	if quirks.NoReasoning || wire == profile.Anthropic && quirks.Thinking == "none" {
+	if quirks.NoReasoning || (wire == profile.Anthropic || wire == profile.Gemini) && quirks.Thinking == "none" {
 		return nil, true
 	}
 	graded := quirks.EffortField != "none"

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"patchbay/proxy/gateway"
@@ -43,7 +44,7 @@ func (l *Listed) reportFlag(flag, value string) {
 // without asking the gateway. It returns nil if none are known.
 func AssumedListing(g *gateway.Gateway) *Listing {
 	// Where each account has its own URL, it also names its own models.
-	if g.Preset == nil || g.Preset.Local || g.Preset.URL == "" {
+	if g.Preset == nil || g.Preset.Local || g.Preset.URL == "" && !g.Preset.NoList {
 		return nil
 	}
 	b := loadBundle(nil)
@@ -52,7 +53,9 @@ func AssumedListing(g *gateway.Gateway) *Listing {
 		listing.Models = append(listing.Models, Listed{ID: id})
 	}
 	for _, model := range b.providers[g.Preset.Bundled] {
-		listing.Models = append(listing.Models, Listed{ID: model.ID, NotForChat: namedAsNotForChat(model.ID)})
+		if !slices.Contains(g.Preset.Models, model.ID) {
+			listing.Models = append(listing.Models, Listed{ID: model.ID, NotForChat: namedAsNotForChat(model.ID)})
+		}
 	}
 	if len(listing.Models) == 0 {
 		return nil
@@ -82,9 +85,6 @@ func (l *Listing) complete(preset *profile.Preset, b *bundle) {
 		l.Models[i].Bundled = b.values(preset, listed.familyID())
 		for name := range listed.Reported {
 			delete(l.Models[i].Bundled, name) // overridden, so not worth storing
-		}
-		if preset != nil && preset.Unreachable != nil && preset.Unreachable.MatchString(profile.BareID(listed.ID)) {
-			l.Models[i].NotForChat, l.Models[i].Warning = true, "The gateway serves this model over a protocol that Patchbay does not speak."
 		}
 	}
 	l.Models = ranked(l.Models, preset)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"patchbay/proxy/profile"
@@ -51,11 +52,16 @@ func wiresByLoss(id string) (wires []profile.Wire, reason string) {
 	switch bareID := profile.BareID(id); {
 	case claudeModels().MatchString(bareID):
 		return []profile.Wire{profile.Anthropic, profile.Chat, profile.Responses}, claudesOwnAPI
+	case isGemini(id):
+		// Few relays have Gemini's own API, and many answer its path with an error that hides their lack of it.
+		return []profile.Wire{profile.Chat, profile.Anthropic, profile.Responses, profile.Gemini}, widestSupport
 	case responsesModels().MatchString(bareID):
 		return []profile.Wire{profile.Responses, profile.Chat, profile.Anthropic}, modelsOwnAPI
 	}
 	return []profile.Wire{profile.Chat, profile.Anthropic, profile.Responses}, widestSupport
 }
+
+func isGemini(id string) bool { return strings.HasPrefix(profile.BareID(id), "gemini") }
 
 // ChooseWire returns the model's wire, given what has been learned about the model.
 func (m *Model) ChooseWire(lessons []profile.Lesson) WireChoice {
@@ -86,11 +92,14 @@ func (m *Model) automaticWire() WireChoice {
 	preset, listing := m.source.Gateway.Preset, cmp.Or(m.source.Listing, &Listing{})
 	switch {
 	case preset != nil:
-		choice = WireChoice{Wire: preset.WireFor(m.FamilyID()), Reason: bestOfPreset}
+		choice = WireChoice{Wire: cmp.Or(preset.NewWire, preset.WireFor(m.FamilyID())), Reason: bestOfPreset}
 		choice.Others = slices.DeleteFunc(slices.Clone(preset.Wires), func(wire profile.Wire) bool { return wire == choice.Wire })
 		if preset.Local {
 			choice.Reason = bestOfServer
 		}
+	case slices.Contains(m.listedWires, profile.Gemini) && (isGemini(m.FamilyID()) || len(m.listedWires) == 1):
+		others := slices.DeleteFunc(wires, func(wire profile.Wire) bool { return wire == profile.Gemini })
+		choice = WireChoice{Wire: profile.Gemini, Others: others, Reason: modelsOwnAPI}
 	case len(m.listedWires) > 0:
 		choice = choice.preferring(m.listedWires, bestOfListed)
 		choice.Guessed = false
@@ -123,6 +132,9 @@ func (c WireChoice) preferring(served []profile.Wire, reason string) WireChoice 
 
 // listedWires reads the endpoints that new-api and similar relays name for each model.
 func (e entry) listedWires() (wires []profile.Wire) {
+	if e.isGoogles() {
+		return []profile.Wire{profile.Gemini}
+	}
 	names, _ := e.list("supported_endpoint_types", "supported_endpoints")
 	for _, name := range names {
 		switch name {
@@ -132,6 +144,8 @@ func (e entry) listedWires() (wires []profile.Wire) {
 			wires = append(wires, profile.Anthropic)
 		case "openai-response", "/responses", "/v1/responses":
 			wires = append(wires, profile.Responses)
+		case "gemini":
+			wires = append(wires, profile.Gemini)
 		}
 	}
 	return wires

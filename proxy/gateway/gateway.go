@@ -82,23 +82,6 @@ func (g *Gateway) WireFor(modelID string) profile.Wire {
 	return g.Preset.WireFor(modelID)
 }
 
-// Endpoint returns the URL of path, such as "/models", on a wire.
-func (g *Gateway) Endpoint(wire profile.Wire, path string) string {
-	base, query, hasQuery := strings.Cut(g.Preset.BaseURL(g.URL, wire), "?")
-	trimmed := trimEndpoint(base)
-	// Anthropic-style base URLs are published without their version.
-	if wire == profile.Anthropic && trimmed == base && !strings.HasSuffix(base, "/v1") {
-		trimmed += "/v1"
-	}
-	if !hasQuery {
-		return trimmed + path
-	}
-	if strings.Contains(path, "?") {
-		return trimmed + path + "&" + query
-	}
-	return trimmed + path + "?" + query
-}
-
 // Do sends a call with the gateway's headers and key. If a key that expires is
 // refused, it sends the call once more with a new one. The caller closes the body.
 func (g *Gateway) Do(ctx context.Context, call Call) (*http.Response, error) {
@@ -154,8 +137,8 @@ func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*
 		setBody(request, call.Body)
 		header.Set("Content-Type", "application/json")
 	}
-	if call.Wire == profile.Anthropic {
-		header.Set("Anthropic-Version", "2023-06-01")
+	for name, value := range conventionsOf(call.Wire).headers {
+		header.Set(name, value)
 	}
 	for name, value := range g.Headers {
 		header.Set(name, value)
@@ -216,13 +199,7 @@ func (g *Gateway) keyHeader(wire profile.Wire) string {
 	if g.Preset != nil {
 		name = cmp.Or(name, g.Preset.AuthHeader)
 	}
-	switch wire {
-	case profile.Anthropic:
-		return cmp.Or(name, "X-Api-Key")
-	case profile.Gemini:
-		return cmp.Or(name, "X-Goog-Api-Key")
-	}
-	return cmp.Or(name, "Authorization")
+	return cmp.Or(name, conventionsOf(wire).keyHeader)
 }
 
 func (g *Gateway) secrets(ctx context.Context) (Secrets, error) {

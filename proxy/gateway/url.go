@@ -38,6 +38,9 @@ func ParseURL(pasted string) (string, error) {
 		u.Scheme = "http"
 	}
 	u.Path = strings.TrimRight(u.Path, "/")
+	if strings.Contains(u.Path, "/models/") && strings.Contains(u.Path, ":") {
+		u.Path, u.RawQuery = withoutModelCall(u.Path), ""
+	}
 	// An endpoint at the root stays, since it shows that the API has no /v1.
 	if u.Path == "" {
 		u.Path = "/v1"
@@ -45,6 +48,13 @@ func ParseURL(pasted string) (string, error) {
 		u.Path = base
 	}
 	return u.String(), nil
+}
+
+// withoutModelCall takes an ending such as /publishers/google/models/ID:generateContent off a path.
+func withoutModelCall(path string) string {
+	path, _, _ = strings.Cut(path, "/models/")
+	path, _, _ = strings.Cut(path, "/publishers/")
+	return path
 }
 
 func trimEndpoint(path string) string {

@@ -31,18 +31,24 @@ type Preset struct {
 	Local      bool     `toml:"local" json:"local"`                      // runs on the user's machine and needs no key
 	Note       string   `toml:"note" json:"note,omitzero"`               // what a user should know before adding it
 
+	Blanks     []Blank           `toml:"blanks" json:"blanks,omitzero"`           // what an account fills into ExampleURL
+	RegionURLs map[string]string `toml:"region_urls" json:"-"`                    // for regions whose URL has another form than ExampleURL
+	KeyCommand string            `toml:"key_command" json:"key_command,omitzero"` // the vendor's program that prints a token
+
 	Bundled  string   `toml:"bundled" json:"-"`   // the provider's id in the bundled model data
 	FlatRate bool     `toml:"flat_rate" json:"-"` // a subscription, so prices per token do not apply
 	Models   []string `toml:"models" json:"-"`    // ids to prefer, and to offer if the gateway lists none
 
-	PublicList  bool           `toml:"public_list" json:"-"` // /models answers without a key
-	KeyPath     string         `toml:"key_path" json:"-"`    // a free endpoint that does check the key
-	Unreachable *regexp.Regexp `toml:"unreachable" json:"-"` // models that it lists but serves on none of Wires
+	PublicList bool   `toml:"public_list" json:"-"` // /models answers without a key
+	KeyPath    string `toml:"key_path" json:"-"`    // a free endpoint that does check the key
+	NoList     bool   `toml:"no_list" json:"-"`     // no endpoint lists its models, so Models and the bundled ones are offered
 
 	Compression string `toml:"compression" json:"-"` // gzip or zstd, if it is known to read requests in that encoding
 
-	Like       string                  `toml:"like" json:"-"`  // an earlier preset that supplies whatever this one leaves out
-	Paths      map[Wire]string         `toml:"paths" json:"-"` // for wires that are served under another path than URL's
+	Like  string          `toml:"like" json:"-"`  // an earlier preset that supplies whatever this one leaves out
+	Paths map[Wire]string `toml:"paths" json:"-"` // for wires that are served under another path than URL's
+	// NewWire is written into new gateways. Those of earlier releases name no protocol, and keep the first of Wires.
+	NewWire    Wire                    `toml:"new_wire" json:"-"`
 	ModelWires map[Wire]*regexp.Regexp `toml:"model_wires" json:"-"`
 	Flags      Flags                   `toml:"flags" json:"-"`
 	Rules      []rule                  `toml:"rule" json:"-"`
@@ -107,7 +113,7 @@ func PresetForURL(gatewayURL string) *Preset {
 		return nil
 	}
 	for _, p := range presets() {
-		if !p.Local && p.isAtHome(address) {
+		if !p.Local && (p.isAtHome(address) || p.ReadURL(gatewayURL) != nil) {
 			return p
 		}
 	}
@@ -120,10 +126,13 @@ func (p *Preset) home() *url.URL {
 }
 
 func (p *Preset) isOwnHost(address *url.URL) bool {
-	if domain, perAccount := strings.CutPrefix(p.home().Host, "RESOURCE"); perAccount {
-		return strings.HasSuffix(address.Host, domain)
+	host := p.home().Host
+	for _, blank := range p.Blanks {
+		if before, after, found := strings.Cut(host, strings.ToUpper(blank.Name)); found {
+			return strings.HasPrefix(address.Host, before) && strings.HasSuffix(address.Host, after)
+		}
 	}
-	return address.Host == p.home().Host
+	return address.Host == host
 }
 
 func (p *Preset) isAtHome(address *url.URL) bool {
@@ -147,7 +156,8 @@ func (p *Preset) BaseURL(gatewayURL string, wire Wire) string {
 		return gatewayURL
 	}
 	homePath := p.home().Path
-	if p.isAtHome(address) || samePath(address.Path, homePath) {
+	hasBlanks := homePath != strings.ToLower(homePath)
+	if !hasBlanks && (p.isAtHome(address) || samePath(address.Path, homePath)) {
 		address.Path = cmp.Or(p.Paths[wire], homePath)
 	}
 	return address.String()

@@ -68,7 +68,7 @@ type Profile struct {
 	NoLoopGuard      bool `flag:"no_loop_guard" help:"Let a model repeat a call with the same result without end"`
 	NoToolListRepair bool `flag:"no_tool_list_repair" help:"Ignore inline_refs, plain_schemas and max_tools"`
 
-	Thinking       string `flag:"thinking" choices:"budget,adaptive,none" help:"Kind of thinking in Anthropic Messages"`
+	Thinking       string `flag:"thinking" choices:"budget,adaptive,none" help:"Kind of thinking in Anthropic Messages and Gemini"`
 	ThinkingOff    string `flag:"thinking_off" choices:"omit,disabled,between_tools" help:"How thinking is turned off in Anthropic Messages"`
 	SignedThinking bool   `flag:"signed_thinking" help:"The model refuses thinking that has no signature"`
 	BoundSignature bool   `flag:"bound_signature" help:"Signatures are bound to the conversation; ask the gateway to drop those that no longer match"`

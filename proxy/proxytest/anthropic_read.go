@@ -66,7 +66,7 @@ func (anthropic) read(r *Request) *Error {
 	if err := json.Unmarshal(r.Body, &body); err != nil {
 		return unreadable(err)
 	}
-	r.Model, r.Stream, r.MaxTokens, r.Effort = body.Model, body.Stream, body.MaxTokens, r.Field("output_config.effort")
+	r.Model, r.Stream, r.MaxTokens, r.Effort = cmp.Or(r.Model, body.Model), body.Stream, body.MaxTokens, r.Field("output_config.effort")
 	r.ToolChoice = cmp.Or(r.Field("tool_choice.name"), strings.Replace(r.Field("tool_choice.type"), "any", "required", 1))
 	r.Format, r.Schema = r.Field("output_config.format.type"), jsontext.Value(r.Field("output_config.format.schema"))
 	r.countMark(r.Fields["cache_control"])

@@ -16,7 +16,7 @@ type Error struct {
 	Message, Type, Code, Param string
 	Body                       string // replaces the envelope
 
-	anthropic *Error // where that wire says it differently
+	anthropic, gemini *Error // where those wires say it differently
 }
 
 // BadKey is the answer to a wrong or missing key.
@@ -24,6 +24,7 @@ func BadKey() *Error {
 	return &Error{
 		Status: http.StatusUnauthorized, Code: "invalid_api_key", Message: "Incorrect API key provided.",
 		anthropic: &Error{Status: http.StatusUnauthorized, Type: "authentication_error", Message: "invalid x-api-key"},
+		gemini:    invalid("", "API key not valid. Please pass a valid API key."),
 	}
 }
 
@@ -33,6 +34,7 @@ func Overflow(tokens, window int) *Error {
 		Code: "context_length_exceeded", Param: "messages",
 		Message:   fmt.Sprintf("This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", window, tokens),
 		anthropic: invalid("", "prompt is too long: %d tokens > %d maximum", tokens, window),
+		gemini:    invalid("", "The input token count (%d) exceeds the maximum number of tokens allowed (%d).", tokens, window),
 	}
 }
 
@@ -73,6 +75,9 @@ func (e *Error) on(wire profile.Wire) *Error {
 	if wire == profile.Anthropic && e.anthropic != nil {
 		return e.anthropic
 	}
+	if wire == profile.Gemini && e.gemini != nil {
+		return e.gemini
+	}
 	return e
 }
 
@@ -81,6 +86,8 @@ func (e *Error) envelope(wire profile.Wire) jsontext.Value {
 	switch {
 	case e.Body != "":
 		return jsontext.Value(e.Body)
+	case wire == profile.Gemini:
+		return geminiEnvelope(e)
 	case wire == profile.Anthropic:
 		return fill(`{"type":"error","error":{"type":%s,"message":%s}}`, kind, e.Message)
 	}

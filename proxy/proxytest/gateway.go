@@ -1,6 +1,6 @@
 // Package proxytest provides scripted model gateways for tests, the demo and
-// benchmarks. One script plays on the Chat Completions, Anthropic Messages and
-// Responses wires, and each request is read into one view, so a scenario is
+// benchmarks. One script plays on the Chat Completions, Anthropic Messages,
+// Responses and Gemini wires, and each request is read into one view, so a scenario is
 // written once. The gateways are strict: they refuse what real ones refuse.
 package proxytest
 
@@ -13,6 +13,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -37,11 +38,12 @@ type Gateway struct {
 	Key     string         // empty: no key is needed
 	Wires   []profile.Wire // nil: all; the others answer 404
 	Models  []Model        // nil: lists DefaultModel, and takes any id
+	Path    string         // what Start puts after the host; empty means /v1
 	Dialect Dialect
 	Script  Script
 	Forget  bool // keep no requests, for benchmarks and long runs
 
-	URL string // set by Start; ends in /v1
+	URL string // set by Start
 
 	calls    atomic.Int64
 	mu       sync.Mutex
@@ -51,7 +53,7 @@ type Gateway struct {
 
 // Start serves g on loopback until the test ends.
 func Start(t testing.TB, g *Gateway) *Gateway {
-	g.URL = serve(t, g) + "/v1"
+	g.URL = serve(t, g) + cmp.Or(g.Path, "/v1")
 	return g
 }
 
@@ -100,8 +102,8 @@ type codec interface {
 	errorEvent(*Error) string
 }
 
-func route(path string) (profile.Wire, codec) {
-	switch {
+func route(address *url.URL) (profile.Wire, codec) {
+	switch path := address.Path; {
 	case strings.HasSuffix(path, "/chat/completions"):
 		return profile.Chat, chat{}
 	case strings.HasSuffix(path, "/v1/messages"):
@@ -109,7 +111,7 @@ func route(path string) (profile.Wire, codec) {
 	case strings.HasSuffix(path, "/responses"), strings.HasSuffix(path, "/responses/compact"):
 		return profile.Responses, responses{}
 	}
-	return "", nil
+	return routeByModel(address)
 }
 
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, in *http.Request) {
@@ -117,7 +119,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, in *http.Request) {
 		g.listModels(w, in)
 		return
 	}
-	wire, codec := route(in.URL.Path)
+	wire, codec := route(in.URL)
 	if codec == nil || in.Method != http.MethodPost {
 		http.NotFound(w, in)
 		return
@@ -168,12 +170,15 @@ func (g *Gateway) authorized(wire profile.Wire, header http.Header) bool {
 	switch {
 	case g.Key == "":
 		return true
+	case g.Dialect.KeyHeader == "Authorization":
 	case g.Dialect.KeyHeader != "":
 		return header.Get(g.Dialect.KeyHeader) == g.Key
+	case wire == profile.Gemini:
+		return header.Get("X-Goog-Api-Key") == g.Key
 	case wire == profile.Anthropic && header.Get("X-Api-Key") == g.Key:
 		return true
 	}
-	return header.Get("Authorization") == "Bearer "+g.Key
+	return header.Get("Authorization") == "Bearer "+strings.TrimPrefix(g.Key, "Bearer ")
 }
 
 // complete fills in what the script left open.

@@ -98,7 +98,7 @@ func (g gemini) read(r *Request) *Error {
 	}
 	calling, generation := body.ToolConfig.Calling, body.Generation
 	r.Model, r.Stream, r.MaxTokens, r.Effort = g.model, g.events, generation.MaxOutputTokens, strings.ToLower(generation.Thinking.Level)
-	r.ToolChoice = cmp.Or(strings.Join(calling.Allowed, ","), strings.Replace(strings.ToLower(calling.Mode), "any", "required", 1))
+	r.ToolChoice = cmp.Or(strings.Join(calling.Allowed, ","), strings.NewReplacer("any", "required", "validated", "auto").Replace(strings.ToLower(calling.Mode)))
 	if generation.MimeType == "application/json" {
 		r.Format, r.Schema = "json_object", generation.Schema
 	}
@@ -110,7 +110,9 @@ func (g gemini) read(r *Request) *Error {
 	}
 	for _, tool := range body.Tools {
 		for _, function := range tool.Functions {
-			r.Tools = append(r.Tools, Tool{Type: "function", Name: function.Name, Description: function.Description, Parameters: function.Schema})
+			r.Tools = append(r.Tools, Tool{
+				Type: "function", Name: function.Name, Description: function.Description, Parameters: function.Schema, Strict: calling.Mode == "VALIDATED",
+			})
 		}
 	}
 	for i, content := range body.Contents {
@@ -143,14 +145,16 @@ func (c geminiContent) read(r *Request) (problem string) {
 func (c geminiContent) readReply(r *Request) (problem string) {
 	view := Message{Role: "assistant"}
 	for _, part := range c.Parts {
-		thought, signed := r.open(part.Signature)
+		_, signed := r.open(part.Signature)
 		switch {
 		case signed:
-			view.Reasoning, view.Signature = view.Reasoning+thought, part.Signature
+			view.Signature = part.Signature
 		case part.Signature != "" && part.Signature != "skip_thought_signature_validator":
 			return "Corrupted thought signature."
 		}
 		switch call := part.Call; {
+		case part.Thought && part.Text != "":
+			view.Reasoning += part.Text
 		case call == nil:
 			problem = cmp.Or(problem, part.read(&view))
 		case call.Arguments.Kind() != '{':

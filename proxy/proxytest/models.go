@@ -25,6 +25,9 @@ func (g *Gateway) listModels(w http.ResponseWriter, in *http.Request) {
 	if in.Header.Get("Anthropic-Version") != "" {
 		wire, entry, window = profile.Anthropic, `{"id":%s,"type":"model","created_at":"2026-01-01T00:00:00Z"}`, "max_input_tokens"
 	}
+	if slices.Equal(g.Wires, []profile.Wire{profile.Gemini}) || in.Header.Get("X-Goog-Api-Key") != "" {
+		wire = profile.Gemini
+	}
 	if !g.authorized(wire, in.Header) {
 		writeError(w, wire, BadKey())
 		return
@@ -32,6 +35,10 @@ func (g *Gateway) listModels(w http.ResponseWriter, in *http.Request) {
 	models := g.Models
 	if models == nil {
 		models = []Model{{ID: DefaultModel}}
+	}
+	if wire == profile.Gemini {
+		writeJSON(w, http.StatusOK, geminiPage(models, in.URL.Query().Get("pageToken")))
+		return
 	}
 	var entries []jsontext.Value
 	for _, model := range models {
@@ -55,6 +62,7 @@ func (g *Gateway) checkModel(r *Request) *Error {
 			Status: http.StatusNotFound, Code: "model_not_found",
 			Message:   "The model `" + r.Model + "` does not exist or you do not have access to it.",
 			anthropic: &Error{Status: http.StatusNotFound, Type: "not_found_error", Message: "model: " + r.Model},
+			gemini:    &Error{Status: http.StatusNotFound, Message: "models/" + r.Model + " is not found for API version v1beta, or is not supported for generateContent."},
 		}
 	case g.Models[i].TextOnly && len(r.Images()) > 0:
 		return invalid("", "Invalid content type. image_url is only supported by certain models.")

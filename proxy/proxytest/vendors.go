@@ -1,6 +1,10 @@
 package proxytest
 
-import "patchbay/proxy/profile"
+import (
+	"slices"
+
+	"patchbay/proxy/profile"
+)
 
 // Vendor is one model at one real gateway, with the rules that its documentation
 // and its users report. They are written down apart from package profile's data,
@@ -8,19 +12,20 @@ import "patchbay/proxy/profile"
 type Vendor struct {
 	Preset, Model string
 	Wire          profile.Wire
-	Default       bool // Wire is the one that the preset should choose for Model
-	Replays       bool // reasoning must, or should, come back with its tool calls
+	Path          string // of the gateway's URL, if the vendor has its own form
+	Default       bool   // Wire is the one that the preset should choose for Model
+	Replays       bool   // reasoning must, or should, come back with its tool calls
 	Dialect       Dialect
 }
 
 // Gateway returns a gateway that serves the vendor's model on its wire alone.
 func (v Vendor) Gateway(script Script) *Gateway {
-	return &Gateway{Wires: []profile.Wire{v.Wire}, Models: []Model{{ID: v.Model}}, Dialect: v.Dialect, Script: script}
+	return &Gateway{Wires: []profile.Wire{v.Wire}, Models: []Model{{ID: v.Model}}, Dialect: v.Dialect, Path: v.Path, Script: script}
 }
 
 // Vendors returns a fresh list; some rules remember earlier requests.
 func Vendors() []Vendor {
-	return append(append(chatVendors(), anthropicVendors()...), responsesVendors()...)
+	return slices.Concat(chatVendors(), anthropicVendors(), responsesVendors(), geminiVendors(), cloudVendors())
 }
 
 func chatVendors() []Vendor {

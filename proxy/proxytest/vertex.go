@@ -35,7 +35,6 @@ func (v vertexClaude) read(r *Request) *Error {
 		return invalid("", "anthropic_version: Field required")
 	}
 	delete(r.Fields, "anthropic_version")
-	refusal := v.anthropic.read(r)
 	r.Model = v.model
-	return refusal
+	return v.anthropic.read(r)
 }

@@ -23,6 +23,7 @@ import (
 var (
 	chatWire      = upstream{name: "chat", wire: profile.Chat}
 	anthropicWire = upstream{name: "anthropic", wire: profile.Anthropic}
+	geminiWire    = upstream{name: "gemini", wire: profile.Gemini}
 	halfWire      = upstream{name: "half-native", wire: profile.Responses, half: true}
 	fullWire      = upstream{name: "native", wire: profile.Responses, flags: profile.Flags{"full_responses": "true"}}
 )
@@ -43,7 +44,7 @@ func (up upstream) playing(t *testing.T, replies ...proxytest.Reply) *rig {
 
 // onTranslatedWires runs a test on the wires that get plain functions and messages.
 func onTranslatedWires(t *testing.T, test func(*testing.T, upstream)) {
-	for _, up := range []upstream{chatWire, anthropicWire, halfWire} {
+	for _, up := range []upstream{chatWire, anthropicWire, halfWire, geminiWire} {
 		t.Run(up.name, func(t *testing.T) { test(t, up) })
 	}
 }

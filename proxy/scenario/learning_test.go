@@ -92,7 +92,11 @@ func TestLessonsExpireAndCanBeForgotten(t *testing.T) {
 
 func TestSchemaFallbackKeepsTheSchema(t *testing.T) {
 	onTranslatedWires(t, func(t *testing.T, up upstream) {
-		r := up.rig(t, refuseWhile(`"json_schema"`, "json_schema is not supported"))
+		field := `"json_schema"`
+		if up.wire == profile.Gemini {
+			field = `"responseJsonSchema"`
+		}
+		r := up.rig(t, refuseWhile(field, "json_schema is not supported"))
 		r.complete(asking("hi").with(schemaFormat))
 		wantIn(t, "system", r.gateway.Last().System, `"outcome"`, "JSON")
 	})

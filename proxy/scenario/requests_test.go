@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
 )
 
@@ -30,9 +31,14 @@ func TestOptionsReachTheGateway(t *testing.T) {
 		wantEqual(t, "model", sent.Model, proxytest.DefaultModel)
 		wantIn(t, "system prompt", sent.System, "Be brief.")
 		wantEqual(t, "output limit", sent.MaxTokens, 4321)
-		wantEqual(t, "temperature", sent.Field("temperature"), "0.25")
+		wantEqual(t, "temperature", sent.Field("temperature")+sent.Field("generationConfig.temperature"), "0.25")
 		wantEqual(t, "tool choice", sent.ToolChoice, "shell")
-		wantIn(t, "schema", string(sent.Schema), `"ok"`)
+		if sent.Wire == profile.Gemini {
+			// Gemini refuses a schema beside a forced call, so there it is asked for in words.
+			wantIn(t, "schema", sent.System, `"ok"`)
+		} else {
+			wantIn(t, "schema", string(sent.Schema), `"ok"`)
+		}
 	})
 }
 
@@ -41,7 +47,7 @@ func TestNoOptionIsInvented(t *testing.T) {
 		r := start(proxytest.Reply{Text: "Hi"})
 		r.complete(asking("Hello"))
 
-		for _, name := range []string{"temperature", "top_p", "user", "tools", "tool_choice", "response_format", "reasoning_effort", "thinking"} {
+		for _, name := range []string{"temperature", "top_p", "user", "tools", "tool_choice", "response_format", "reasoning_effort", "thinking", "toolConfig", "generationConfig.temperature"} {
 			wantEqual(t, name, r.gateway.Last().Field(name), "")
 		}
 	})

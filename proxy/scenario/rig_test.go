@@ -30,6 +30,7 @@ func upstreams() []upstream {
 		{name: "anthropic", wire: profile.Anthropic},
 		{name: "native", wire: profile.Responses, flags: profile.Flags{"full_responses": "true"}},
 		{name: "half-native", wire: profile.Responses, half: true},
+		{name: "gemini", wire: profile.Gemini},
 	}
 }
 

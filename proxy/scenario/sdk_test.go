@@ -3,6 +3,8 @@ package scenario
 import (
 	"errors"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/openai/openai-go/v3"
@@ -51,6 +53,12 @@ func TestOfficialClientReadsAnswers(t *testing.T) {
 			Reasoning: "List it.", Text: awkwardText, Calls: []proxytest.Call{{Name: "shell", Arguments: `{"cmd":"ls"}`}},
 			Usage: &proxytest.Usage{Input: 30, Cached: 20, Output: 10},
 		}).sdkAsk()
+		if err == nil {
+			// On the Gemini wire a call's signature has an item of its own.
+			got.Output = slices.DeleteFunc(got.Output, func(item responses.ResponseOutputItemUnion) bool {
+				return strings.Contains(item.EncryptedContent, ":extra:")
+			})
+		}
 		if err != nil || len(got.Output) != 3 {
 			t.Fatalf("got %+v, %v", got, err)
 		}

@@ -68,7 +68,8 @@ func toolLoop(t *testing.T, vendor proxytest.Vendor, effort string) {
 	first := r.complete(req)
 	wantEqual(t, "parallel calls", fmt.Sprint(len(first.calls()), first.textOf("function_call")), `2{"cmd":"a"}{"cmd":"b"}`)
 	wantEqual(t, "input and cached tokens", [2]int{first.Usage.Input, first.Usage.InputDetails.Cached}, [2]int{500, 300})
-	if form := vendor.Dialect.Reasoning; form != proxytest.HiddenReasoning && form != proxytest.ThoughtSignature {
+	thinkingIsOff := r.gateway.Last().Field("generationConfig.thinkingConfig.thinkingBudget") == "0"
+	if form := vendor.Dialect.Reasoning; form != proxytest.HiddenReasoning && form != proxytest.ThoughtSignature && !thinkingIsOff {
 		wantEqual(t, "reasoning", first.textOf("reasoning"), "First thought.")
 	}
 	req.extend(first, `"result"`)
@@ -102,10 +103,10 @@ func wantReplayed(t *testing.T, sent *proxytest.Request, thought string) {
 
 // With no preset and a model id that names no family, refusals are the only teacher.
 func TestVendorsQuirksAreLearned(t *testing.T) {
-	// These want something added that no refusal describes well enough.
+	// These want something added that no refusal describes well enough, as do those with paths of their own.
 	needPreset := []string{"kimi-code", "opencode-go", "zai", "zai-plan", "azure"}
 	for _, vendor := range proxytest.Vendors() {
-		if slices.Contains(needPreset, vendor.Preset) {
+		if slices.Contains(needPreset, vendor.Preset) || vendor.Path != "" && vendor.Preset != "gemini" {
 			continue
 		}
 		t.Run(fmt.Sprintf("%s/%s/%s", vendor.Preset, vendor.Wire, vendor.Model), func(t *testing.T) {

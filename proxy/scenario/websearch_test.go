@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"patchbay/proxy/catalog"
+	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
 	"patchbay/proxy/search"
 )
@@ -29,7 +30,11 @@ func TestSearchGivesOneAnswerAndStaysInTheThread(t *testing.T) {
 		wantEqual(t, "text", got.textOf("message"), "Looking. They wade.")
 		wantEqual(t, "usage", got.Usage.Total, 220)
 		wantEqual(t, "calls for the client", callList(got), "")
-		wantIn(t, "search item", string(got.Output[2].raw), "web_search_call", "herons")
+		place := 2
+		if up.wire == profile.Gemini {
+			place++ // The call's signature comes first.
+		}
+		wantIn(t, "search item", string(got.Output[place].raw), "web_search_call", "herons")
 		wantEqual(t, "queries", fmt.Sprint(service.Queries()), "[herons herons]")
 		round := r.gateway.Last()
 

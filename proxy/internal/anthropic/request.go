@@ -17,7 +17,7 @@ const (
 // Encode returns the body of a request, in pieces.
 func Encode(p *conv.Prompt) [][]byte {
 	o, marks := newOptions(p), p.Profile.CacheMarks != "off"
-	b := p.Begin()
+	b := beginBody(p)
 	if len(p.Functions) > 0 {
 		b.Array("tools")
 		for i, function := range p.Functions {

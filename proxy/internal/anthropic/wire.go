@@ -5,7 +5,7 @@ import "patchbay/proxy/internal/conv"
 // Wire describes Anthropic Messages.
 func Wire() conv.Wire {
 	return conv.Wire{
-		Path:                   func(*conv.Prompt) string { return "/messages" },
+		Path:                   path,
 		Encode:                 Encode,
 		Header:                 Header,
 		NewDecoder:             NewDecoder,

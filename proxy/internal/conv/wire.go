@@ -14,6 +14,8 @@ type Wire struct {
 	// Header returns the headers that a request needs. It is nil if there are none.
 	Header     func(*Prompt) http.Header
 	NewDecoder func(*Prompt, Sink) Decoder
+	// RefusesFormat reports whether this request cannot ask for JSON with a field. It is nil if every request can.
+	RefusesFormat func(*Prompt) bool
 
 	// KeepsConversations is set if a request may continue one that the gateway has stored.
 	KeepsConversations bool

@@ -48,6 +48,12 @@ var rules = []rule{
 	{[]string{"role 'user' after role 'tool'", "expected last role", "user message after a tool", "must alternate", "prefill", "end with a user"}, nil, hint{"bridge_tool_to_user", "true"}},
 	{[]string{"tool_choice"}, slices.Concat(unsupported, []string{"forces tool use"}), hint{"no_forced_tools", "true"}},
 	{[]string{"tools", "toolconfig"}, []string{"must be defined", "must define", "must be provided", "must be set", "without `tools", "without tools", "no tools"}, hint{"declare_used_tools", "true"}},
+	{[]string{"function calling with a response mime type"}, nil, hint{"omit", "format_with_tools"}},
+	{[]string{"multimodal function response", `name "parts"`}, unsupported, hint{"omit", "result_parts"}},
+	{[]string{`name "id"`}, []string{"function_call", "function_response"}, hint{"omit", "call_ids"}},
+	{[]string{"thinking level", "thinking_level"}, unsupported, hint{"thinking", "budget"}},
+	{[]string{"only works in thinking mode"}, nil, hint{"always_thinks", "true"}},
+	{[]string{"thinking is not enabled", "thinking is not supported", "include_thoughts"}, nil, hint{"no_reasoning", "true"}},
 	{[]string{"cache_control"}, unsupported, hint{"cache_marks", "off"}},
 }
 

@@ -134,12 +134,16 @@ func NoStructuredOutput() *conv.Error {
 // setFormat asks for a schema in words where the gateway cannot enforce it.
 func setFormat(p *conv.Prompt, wire conv.Wire) {
 	p.Format = p.Request.Format
+	refused := wire.RefusesFormat != nil && wire.RefusesFormat(p)
 	switch {
-	case p.Format.Type == "json_schema" && p.Profile.StructuredOutput != "json_schema":
+	case p.Format.Type == "json_schema" && (refused || p.Profile.StructuredOutput != "json_schema"):
 		instruction := rawjson.Quote("Give your final answer as exactly one JSON object, with no other text, that matches this JSON Schema:\n" + string(p.Format.Schema))
 		p.System, p.Format = append(p.System, conv.Part{Text: instruction}), conv.Format{Type: "json_object"}
-	case p.Format.Type == "json_object" && !wire.HasJSONMode:
+	case p.Format.Type == "json_object" && (refused || !wire.HasJSONMode):
 		p.System = append(p.System, conv.Say("Give your final answer as exactly one JSON object, with no other text."))
+	}
+	if refused {
+		p.Format = conv.Format{}
 	}
 }
 

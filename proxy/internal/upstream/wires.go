@@ -6,6 +6,7 @@ import (
 	"patchbay/proxy/internal/anthropic"
 	"patchbay/proxy/internal/chat"
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/gemini"
 	"patchbay/proxy/internal/native"
 	"patchbay/proxy/profile"
 )
@@ -15,6 +16,8 @@ func wireNamed(name profile.Wire) conv.Wire {
 	switch name {
 	case profile.Anthropic:
 		return anthropic.Wire()
+	case profile.Gemini:
+		return gemini.Wire()
 	case profile.Responses:
 		return native.Wire()
 	}
