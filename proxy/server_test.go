@@ -43,7 +43,8 @@ func call(server *Server, route string, body io.Reader, headers ...string) *http
 	request, recorder := httptest.NewRequest(method, "http://127.0.0.1:1"+path, body), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+testToken)
 	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		request.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			request.Host = headers[i+1]
 		}
 	}
@@ -156,7 +157,8 @@ func TestCaptureIsRedactedAndEnds(t *testing.T) {
 	ask := func() {
 		call(server, "POST /v1/responses", strings.NewReader(`{"model":"patchbay","input":"`+testKey+testToken+`"}`))
 	}
-	if ask(); captured.Len() > 0 {
+	ask()
+	if captured.Len() > 0 {
 		t.Fatal("captured by default")
 	}
 	config.CaptureUntil = time.Now().Add(time.Hour)

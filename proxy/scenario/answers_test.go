@@ -77,7 +77,8 @@ func TestHeartbeatsWhileTheModelIsSilent(t *testing.T) {
 		r.http.Timeout = time.Minute
 		r.onEvent = func(e event) {
 			if e.Type == "response.in_progress" {
-				if beats++; beats == 4 {
+				beats++
+				if beats == 4 {
 					close(heard)
 				}
 			}

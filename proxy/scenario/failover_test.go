@@ -1,11 +1,14 @@
 package scenario
 
 import (
+	"context"
 	"net/http"
+	"strings"
 	"testing"
 
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/proxytest"
+	"patchbay/proxy/record"
 )
 
 func withFallback(t *testing.T, r *rig, replies ...proxytest.Reply) *proxytest.Gateway {
@@ -75,4 +78,61 @@ func TestRetryAfter(t *testing.T) {
 	r.complete(asking("hi"))
 	wantIn(t, "a long wait", r.ask(asking("hi")).Error.Message, "try again in 30s")
 	wantEqual(t, "requests", len(r.gateway.Requests()), 3)
+}
+
+// askAsCodex returns the last event of the answer to a turn of Codex, and the notices before it.
+func askAsCodex(t *testing.T, r *rig) (ending, notices string) {
+	events := rawEvents(t, r, `{"model":"patchbay","stream":true,"input":"hi"}`, "X-Codex-Turn-Metadata", "{}", "Thread-Id", "one")
+	for _, event := range events {
+		if string(event["type"]) == `"response.reasoning_summary_text.delta"` {
+			notices += string(event["delta"])
+		}
+	}
+	return string(events[len(events)-1]["response"]), notices
+}
+
+func TestAnyFailureOfAFallbackLeadsBackToThePrimary(t *testing.T) {
+	for name, fault := range map[string]*proxytest.Error{
+		"overflow": proxytest.Overflow(9, 1), "bad key": proxytest.BadKey(), "quota": proxytest.Quota(), "outage": proxytest.Outage(), "refusal": {Message: "No."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := chatWire.playing(t, proxytest.Reply{Error: proxytest.Outage()}, proxytest.Reply{Text: "From home."})
+			withFallback(t, r, proxytest.Reply{Error: fault})
+			ending, notices := askAsCodex(t, r)
+			wantIn(t, "answer", ending, `"status":"completed"`, "From home.")
+			wantIn(t, "notices", notices, "Using the fallback spare/coder", "Asking acme/coder")
+			wantNotIn(t, "answer", ending, "fallback")
+		})
+	}
+}
+
+func TestModelThatKeepsAnsweringNothingIsGivenUpOnForGood(t *testing.T) {
+	t.Parallel()
+	r := chatWire.playing(t, sse("[DONE]"))
+	ending, _ := askAsCodex(t, r)
+	wantIn(t, "answer", ending, "invalid_prompt", "empty")
+	wantEqual(t, "requests", len(r.gateway.Requests()), 6)
+}
+
+func TestCancelledStreamCountsItsTokens(t *testing.T) {
+	r := chatWire.playing(t, proxytest.Reply{Text: strings.Repeat("word", 100), ChunkSize: 400, Break: proxytest.Stall})
+	ended := make(chan record.Record, 1)
+	r.server.Observe = func(rec record.Record) {
+		if rec.State != record.Running {
+			ended <- rec
+		}
+	}
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	r.onEvent = func(e event) {
+		if e.Type == "response.output_text.delta" {
+			hangUp()
+		}
+	}
+	_, _ = r.post(ctx, "/responses", asking(strings.Repeat("word", 1000)))
+	got := <-ended
+	want := record.Usage{Input: 1004, Output: 100, Estimated: true, CacheUnknown: true, ReasoningUnknown: true}
+	wantEqual(t, "state", got.State, record.Cancelled)
+	wantEqual(t, "usage", *got.Attempts[0].Usage, want)
 }

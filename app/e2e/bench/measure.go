@@ -63,6 +63,7 @@ func runRound(w workload, c *contender, round int) (result, error) {
 	for i := range latencies {
 		group.Go(func() (err error) {
 			latencies[i], err = post(c, bodies[i])
+			time.Sleep(w.pause)
 			return err
 		})
 	}

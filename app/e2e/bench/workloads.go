@@ -31,8 +31,9 @@ type workload struct {
 	sent              [][]byte // whole requests, in place of all the above
 	plain             bool     // not streamed
 	reply             proxytest.Reply
-	pace              time.Duration
-	requests, clients int // in a round
+	pace              time.Duration // between the reply's events
+	pause             time.Duration // after each request; what the process does meanwhile counts too
+	requests, clients int           // in a round
 }
 
 // body returns a request; no two numbers give the same one.
@@ -57,7 +58,7 @@ func workloads(scale int) ([]workload, error) {
 		return nil, err
 	}
 	const kb, mb = 1 << 10, 1 << 20
-	thread := func(size int) []string { return history(code, size*scale) }
+	thread := func(size int) []string { return history(code, size*scale, 15000) }
 	words := func(chunks int) string { return strings.Repeat("the word", chunks*scale) }
 	first, short := thread(40*kb), proxytest.Reply{Text: words(50)}
 	calling := func(name, field, text string) proxytest.Reply {
@@ -68,6 +69,7 @@ func workloads(scale int) ([]workload, error) {
 	withScreenshots := append(thread(40*kb), screenshots(8*scale)...)
 	compact := func(request int) []string { return append(read(request), `{"type":"compaction_trigger"}`) }
 	return []workload{
+		{name: "1 MB in 660 items, one every 4 s", input: history(code, mb*scale, 6700), newest: read, reply: short, pause: 4 * time.Second, requests: 3},
 		{name: "first turn, 60 KB, 50 chunks", input: first, reply: short, requests: 50},
 		{name: "thread of 1 MB", input: thread(mb), newest: read, reply: short, requests: 20},
 		{name: "thread of 4 MB", input: thread(4 * mb), newest: read, reply: short, requests: 8},
@@ -77,11 +79,8 @@ func workloads(scale int) ([]workload, error) {
 		{name: "32 clients, 300 KB each", input: thread(280 * kb), newest: read, reply: short, requests: 128, clients: 32},
 		{name: "5,000 reasoning chunks", input: first, reply: proxytest.Reply{Reasoning: words(5000), Text: "Done."}, requests: 5},
 		{name: "5,000 tool-call chunks", input: first, reply: calling("tool_0", "query", words(5000)), requests: 5},
-		{name: "unseen: thread of 1 MB", input: thread(mb), reply: short, requests: 20},
-		{name: "unseen: thread of 4 MB", input: thread(4 * mb), reply: short, requests: 8},
-		{name: "unseen: 8 MB of screenshots", input: withScreenshots, reply: short, requests: 5},
 		{name: "wide: 500 MCP tools", input: first, tools: namespace(500 * scale), reply: short, requests: 20},
-		{name: "wide: 1 MB of CJK and escapes", input: history(cjk, mb*scale), newest: read, reply: short, requests: 20},
+		{name: "wide: 1 MB of CJK and escapes", input: history(cjk, mb*scale, 15000), newest: read, reply: short, requests: 20},
 		{name: "wide: 1 MB patch in 8-byte pieces", input: first, tools: []string{patchTool}, reply: calling("apply_patch", "input", "*** Begin Patch\n"+code.next(mb*scale)), requests: 1},
 		{name: "wide: 1 MB thread, not streamed", input: thread(mb), newest: read, plain: true, reply: short, requests: 20},
 		{name: "wide: 1 MB thread, compaction", input: thread(mb), newest: compact, reply: short, requests: 20},
@@ -139,12 +138,12 @@ func step(id, output string) []string {
 	}
 }
 
-// history is a prompt and a task, then calls whose results hold from 1 to 15 KB of text.
-func history(text *corpus, size int) []string {
+// history is a prompt and a task, then calls whose results hold from 1,000 to longestResult bytes of text.
+func history(text *corpus, size, longestResult int) []string {
 	items := []string{message("developer", "input_text", text.next(36<<10)), message("user", "input_text", "Find the fault in the server.")}
 	random := rand.New(rand.NewPCG(1, 2))
 	for size -= 40 << 10; size > 0; {
-		more := step(fmt.Sprint("call_", len(items)), quote(text.next(1000+random.IntN(14000))))
+		more := step(fmt.Sprint("call_", len(items)), quote(text.next(1000+random.IntN(longestResult-1000))))
 		items, size = append(items, more...), size-len(strings.Join(more, ","))
 	}
 	return items

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"patchbay/proxy/internal/conv"
-	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/record"
 )
 
@@ -29,7 +28,7 @@ type model struct {
 func (m *model) ask(_ context.Context, request *conv.Request) ([]conv.Item, *conv.Error) {
 	var prompt strings.Builder
 	for _, item := range request.Items {
-		prompt.WriteString(rawjson.Text(slices.Concat(conv.Lines(item.Parts)...)).String() + "\n")
+		prompt.WriteString(slices.Concat(conv.Lines(item.Parts)...).String() + "\n")
 	}
 	if !strings.Contains(prompt.String(), task) || !strings.HasSuffix(prompt.String(), "Summarise.\n") {
 		m.t.Errorf("a request lacks the task or the instruction: %.300s", prompt.String())

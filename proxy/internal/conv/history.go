@@ -183,7 +183,8 @@ func (m *mender) addResult(item Item) {
 		m.addMessage(m.asNote(item, "[Output of tool call "+item.Call.ID+"]", keep))
 		return
 	}
-	if m.waiting[item.Call.ID] = slots[1:]; len(slots) == 1 {
+	m.waiting[item.Call.ID] = slots[1:]
+	if len(slots) == 1 {
 		delete(m.waiting, item.Call.ID)
 	}
 	result := &m.turns[slots[0].turn].Results[slots[0].result]

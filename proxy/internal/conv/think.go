@@ -41,7 +41,8 @@ type ThinkSplitter struct {
 func (s *ThinkSplitter) Emit(event Event) {
 	switch event.Kind {
 	case TextDelta:
-		if event.Text = s.text.Next(event.Text); s.place != plainAnswer {
+		event.Text = s.text.Next(event.Text)
+		if s.place != plainAnswer {
 			s.held = event.Text.AppendPlain(s.held)
 			for s.step() {
 			}
@@ -142,7 +143,8 @@ func (s *ThinkSplitter) findLaterSpan() bool {
 func (s *ThinkSplitter) findLaterSpanEnd() bool {
 	closer := "</" + s.tag + ">"
 	at, found := findTag(s.held[s.searched:], closer)
-	if s.searched += at; found {
+	s.searched += at
+	if found {
 		opener := len(closer) - 1
 		s.held = s.held[opener:]
 		s.think(s.searched - opener)

@@ -82,7 +82,8 @@ func (r *Reader) Text() Text { return r.Value().Text() }
 // Span returns, as it was written, the value that read consumes.
 func (r *Reader) Span(read func(*Reader)) Value {
 	start := r.offset()
-	if read(r); r.err != nil {
+	read(r)
+	if r.err != nil {
 		return nil
 	}
 	return bytes.TrimLeft(slices.Clip(r.data[start:r.offset()]), ",: \t\r\n")

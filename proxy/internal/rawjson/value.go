@@ -87,7 +87,8 @@ func (v Value) Array() []Value {
 // UnmarshalJSONFrom keeps the next value without copying it.
 func (v *Value) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	value, err := dec.ReadValue()
-	if *v = Value(slices.Clip(value)); v.Kind() == 'n' {
+	*v = Value(slices.Clip(value))
+	if v.Kind() == 'n' {
 		*v = nil
 	}
 	return err

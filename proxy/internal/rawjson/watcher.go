@@ -24,7 +24,8 @@ func (w *ObjectWatcher) Whole(text []byte) bool {
 		case c == '{':
 			w.depth++
 		case c == '}':
-			if w.depth--; w.depth <= 0 {
+			w.depth--
+			if w.depth <= 0 {
 				w.whole = Value(text[:w.read+1]).IsObject()
 				w.broken = !w.whole
 			}

@@ -21,15 +21,18 @@ func (item *openItem) render(status string) rawjson.Value {
 	switch item.kind {
 	case openMessage:
 		b.String("type", "message").String("role", "assistant").String("status", status).OptionalString("phase", item.phase)
-		if b.Array("content"); len(item.text) > 0 {
+		b.Array("content")
+		if len(item.text) > 0 {
 			textPart(&b, "", item.text)
 		}
 		b.End()
 	case openReasoning:
-		if b.String("type", "reasoning").Array("summary"); len(item.text) > 0 {
+		b.String("type", "reasoning").Array("summary")
+		if len(item.text) > 0 {
 			summaryPart(&b, "", item.text)
 		}
-		if b.End(); status != "in_progress" {
+		b.End()
+		if status != "in_progress" {
 			b.Text("encrypted_content", item.state.Encode())
 		}
 	default:

@@ -80,7 +80,8 @@ func events(reader *bufio.Reader, handle func([]byte) (bool, error)) error {
 				return err
 			}
 		}
-		if e.add(line); len(e.data) > maxMessage {
+		e.add(line)
+		if len(e.data) > maxMessage {
 			return errTooLong()
 		}
 		if readErr != nil {
