@@ -38,11 +38,19 @@ var messageTemplates = sync.OnceValue(func() (templates []messageTemplate) {
 // does not know, such as a gateway's own, stays as it is.
 func Message(text string) string {
 	const longest = 2000 // A longer text quotes a gateway, and is not worth searching.
-	if translated, ok := translation(text); ok || !Chinese() || len(text) > longest {
-		return cmp.Or(translated, text)
+	if !Chinese() || len(text) > longest {
+		return text
 	}
+	if translated, ok := translation(text); ok {
+		return translated
+	}
+	// The keys have no final stop, because the same message is shown with and without one.
+	bare, stopped := strings.CutSuffix(text, ".")
 	for _, template := range messageTemplates() {
-		if values, ok := template.match(text); ok {
+		values, ok := template.match(bare)
+		if ok && stopped {
+			return fmt.Sprintf(template.chinese, values...) + "。"
+		} else if ok {
 			return fmt.Sprintf(template.chinese, values...)
 		}
 	}
@@ -52,9 +60,12 @@ func Message(text string) string {
 // match returns what stands for each %s. A value with spaces may be a message itself.
 func (t messageTemplate) match(text string) (values []any, ok bool) {
 	last := len(t.pieces) - 1
+	if last == 0 {
+		return nil, text == t.pieces[0]
+	}
 	text, starts := strings.CutPrefix(text, t.pieces[0])
 	text, ends := strings.CutSuffix(text, t.pieces[last])
-	if !starts || !ends || last == 0 {
+	if !starts || !ends {
 		return nil, false
 	}
 	var found []string

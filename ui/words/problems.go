@@ -1,7 +1,6 @@
 package words
 
 import (
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -121,7 +120,7 @@ func Error(err error) string { return WithAdvice(err.Error(), remedy.Of(err)) }
 func Notes(notes editor.Notes) string {
 	var lines []string
 	for _, note := range notes {
-		lines = append(lines, WithAdvice(fmt.Sprintf(i18n.Lookup(note.Format), note.Args...), note.Remedy))
+		lines = append(lines, WithAdvice(note.String(), note.Remedy))
 	}
 	return strings.Join(lines, "\n")
 }
