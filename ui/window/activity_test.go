@@ -44,7 +44,8 @@ func TestActivityAndUsageFollowRequestsLive(t *testing.T) {
 	u.until("the proxy to follow", func() bool { return !u.data.live.Status.CaptureUntil.IsZero() })
 	u.send("patchbay")
 	u.sees("Estimated cost | $2.00+", "1 unpriced")
-	if u.click("Copy CSV"); !strings.Contains(u.toolkit.Clipboard().Content(), ",one,coder,3,1,1004000,") {
+	u.click("Copy CSV")
+	if !strings.Contains(u.toolkit.Clipboard().Content(), ",one,coder,3,1,1004000,") {
 		t.Errorf("the CSV is:\n%s", u.toolkit.Clipboard().Content())
 	}
 	u.click("Activity", "Turn off")

@@ -70,7 +70,7 @@ func newUser(t testing.TB) *user {
 		t.Setenv(name, value)
 	}
 	if os.Getenv(screenshotsVariable) == "" {
-		t.Setenv("PATH", dir) // the checkup must not find a real Codex
+		t.Setenv("PATH", dir) // The checkup must not find a real Codex.
 	}
 	u := &user{TB: t, install: app.New(settings.Home(filepath.Join(dir, ".config", "patchbay"))), queue: make(chan func(), 1024)}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -331,5 +331,3 @@ func (u *user) press(key fyne.KeyName) {
 	}
 	u.native.Canvas().OnTypedKey()(event)
 }
-
-func (u *user) resize(width, height float32) { u.native.Resize(fyne.NewSize(width, height)) }

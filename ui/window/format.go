@@ -109,7 +109,8 @@ func priceText(p catalog.Prices) string {
 	}
 	dollars := func(price float64) string {
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(price, 'g', 3, 64), 64)
-		if cents := fmt.Sprintf("%.2f", rounded); rounded == 0 || rounded >= 0.01 {
+		cents := fmt.Sprintf("%.2f", rounded)
+		if rounded == 0 || rounded >= 0.01 {
 			return "$" + strings.TrimSuffix(cents, ".00")
 		}
 		return "$" + strconv.FormatFloat(rounded, 'f', -1, 64)

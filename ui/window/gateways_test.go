@@ -30,9 +30,10 @@ func TestGatewaysAreUsedReorderedAndRemoved(t *testing.T) {
 	for _, name := range []string{"two", "one"} {
 		u.click("More for " + name)
 		u.clickText("Remove…")
-		u.press(fyne.KeyReturn) // must not agree
+		u.press(fyne.KeyReturn) // Enter must not agree.
 		u.click("Remove")
-		if u.idle(); name == "two" {
+		u.idle()
+		if name == "two" {
 			u.sees("No gateway chosen")
 		}
 	}
@@ -44,7 +45,8 @@ func TestGatewayEditsReachTheGateway(t *testing.T) {
 	g := u.addGateway("one", &proxytest.Gateway{})
 	u.startService()
 	u.launch().click("Gateways", "Edit")
-	if u.sees("Saved in the keychain"); strings.Contains(u.text(), testKey) {
+	u.sees("Saved in the keychain")
+	if strings.Contains(u.text(), testKey) {
 		t.Fatal("the key is shown")
 	}
 	u.fill("Name", "renamed")
@@ -53,7 +55,7 @@ func TestGatewayEditsReachTheGateway(t *testing.T) {
 	u.fill("Extra headers", "X-Team research")
 	u.fill("Extra body fields", `provider = {"sort": "price"}`)
 	u.click("Advanced", "Save")
-	u.sees("Line 1 needs a name") // the fold opens again
+	u.sees("Line 1 needs a name") // The fold opens again.
 	u.fill("Extra headers", "X-Team: research\r\n\r\n")
 	u.click("Add a secret header")
 	u.fill("Header", "x-org-token")
@@ -94,7 +96,8 @@ func TestUnsavedEditsAreNotLostSilently(t *testing.T) {
 		u.sees("draft")
 	}
 	u.close()
-	if u.click("Discard"); !u.closed || u.stored().Find("one") == nil {
+	u.click("Discard")
+	if !u.closed || u.stored().Find("one") == nil {
 		t.Errorf("closed=%v, gateways %v", u.closed, u.stored().Gateways)
 	}
 }
@@ -103,11 +106,12 @@ func TestTestGivesVerdictsAndLessonsCanBeForgotten(t *testing.T) {
 	u := newUser(t)
 	g := u.addGateway("one", &proxytest.Gateway{Dialect: proxytest.Dialect{Rules: []proxytest.Rule{proxytest.NoFields("stream_options")}}})
 	u.launch().click("Gateways", "Test")
-	if u.sees("spends about 10,000 tokens"); len(g.Requests()) > 0 {
+	u.sees("spends about 10,000 tokens")
+	if len(g.Requests()) > 0 {
 		t.Fatal("tokens were spent before the user agreed")
 	}
 	u.click("Run test")
-	u.sees("Key", "Stream", "failed.") // the script calls no tool
+	u.sees("Key", "Stream", "failed.") // The script calls no tool.
 	u.click("Close", "Edit")
 	u.sees("omit = stream_options")
 	u.click("Forget")
@@ -141,7 +145,8 @@ func TestMenusWorkByKeyboard(t *testing.T) {
 	for _, key := range []fyne.KeyName{fyne.KeySpace, fyne.KeyEscape, fyne.KeyReturn, fyne.KeyDown, fyne.KeyDown, fyne.KeyReturn} {
 		u.press(key)
 	}
-	if u.idle(); u.stored().Gateways[0].Name != "two" {
+	u.idle()
+	if u.stored().Gateways[0].Name != "two" {
 		t.Error("the gateway did not move down")
 	}
 }
@@ -154,7 +159,8 @@ func TestAStoppedSaveKeepsTheEdit(t *testing.T) {
 	release := u.holdSaves()
 	u.click("Save", "Stop")
 	release()
-	if u.idle(); u.stored().Find("one") == nil || strings.Contains(u.text(), "canceled") {
+	u.idle()
+	if u.stored().Find("one") == nil || strings.Contains(u.text(), "canceled") {
 		t.Fatalf("the save went on, or failed: %s", u.text())
 	}
 	u.click("Save")

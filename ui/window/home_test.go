@@ -31,7 +31,8 @@ func TestHomeFollowsTheProxyAndTheCommandLine(t *testing.T) {
 	u.sees("Needs attention", "Edit gateway")
 	u.click("Change…")
 	u.fill("Search", "one/")
-	if u.press(fyne.KeyReturn); u.model("patchbay").Gateway != "one" {
+	u.press(fyne.KeyReturn)
+	if u.model("patchbay").Gateway != "one" {
 		t.Error("the picker did not switch")
 	}
 }
@@ -43,7 +44,8 @@ func TestCodexIsPreviewedConfiguredRestoredAndPurged(t *testing.T) {
 	u.check(os.MkdirAll(os.Getenv("CODEX_HOME"), 0o700))
 	u.check(os.WriteFile(filepath.Join(os.Getenv("CODEX_HOME"), "config.toml"), []byte(original), 0o600))
 	u.launch().click("Preview")
-	if u.sees(`-model = "o9"`, `+model_provider = "patchbay"`); u.codexConfig() != original {
+	u.sees(`-model = "o9"`, `+model_provider = "patchbay"`)
+	if u.codexConfig() != original {
 		t.Fatal("the preview changed the file")
 	}
 	u.click("Configure Codex")
@@ -53,7 +55,8 @@ func TestCodexIsPreviewedConfiguredRestoredAndPurged(t *testing.T) {
 	u.click("Close", "Switch back")
 	u.sees("Codex uses OpenAI")
 	u.click("Settings", "Remove…", "Remove")
-	if u.idle(); u.codexConfig() != original {
+	u.idle()
+	if u.codexConfig() != original {
 		t.Errorf("config.toml is now:\n%s", u.codexConfig())
 	}
 }
@@ -68,7 +71,8 @@ func TestTheCheckupFixesATakenPort(t *testing.T) {
 	go http.Serve(squatter, http.NotFoundHandler()) //nolint:errcheck // it ends with the listener
 	u.launch().sees("Cannot use the port")
 	u.click("Fix")
-	if u.seesNo("Cannot use the port"); u.stored().Listen == taken {
+	u.seesNo("Cannot use the port")
+	if u.stored().Listen == taken {
 		t.Error("the address is unchanged")
 	}
 }

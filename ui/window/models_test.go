@@ -38,7 +38,8 @@ func TestModelsAreFoundShownAndUsed(t *testing.T) {
 	u.sees("1 model ", "128k")
 	const slug = "big/vendor34/model-1234"
 	was := u.model(slug).Visible()
-	if u.click("Show in Codex"); u.model(slug).Visible() == was {
+	u.click("Show in Codex")
+	if u.model(slug).Visible() == was {
 		t.Error("the switch did nothing")
 	}
 	u.clickText("vendor34/model-1234")
@@ -57,7 +58,7 @@ func TestModelFieldsShowTheirOriginAndReset(t *testing.T) {
 	u.launch().click("Edit")
 	u.sees("Context window | Not detected")
 	u.fill("Context window", "lots")
-	u.click("Gateways") // leaving saves, and stays if that fails
+	u.click("Gateways") // Leaving saves, and the page stays if that fails.
 	u.sees("Discard your changes?")
 	u.click("Cancel")
 	u.sees(`"lots" is not`)
@@ -82,14 +83,16 @@ func TestModelFieldsShowTheirOriginAndReset(t *testing.T) {
 	}
 
 	u.click("Reset Context window")
-	if u.sees("Context window | Not detected"); u.model("one/coder").MultiAgentVersion != "v2" {
+	u.sees("Context window | Not detected")
+	if u.model("one/coder").MultiAgentVersion != "v2" {
 		t.Error("resetting one field reset another")
 	}
 	u.must(u.install.Editor.SetModel(t.Context(), "one/coder", map[string]string{"display_name": "From the CLI"}))
 	u.sees("From the CLI | one/coder")
 	u.click("More")
 	u.clickText("Reset every field…")
-	if u.click("Reset"); u.model("one/coder").Edited {
+	u.click("Reset")
+	if u.model("one/coder").Edited {
 		t.Error("edits are left")
 	}
 }
@@ -137,7 +140,8 @@ func BenchmarkModelsPage(b *testing.B) {
 		for b.Loop() {
 			before := visible()
 			u.click("Show in Codex")
-			if u.idle(); visible() == before {
+			u.idle()
+			if visible() == before {
 				b.Fatal("the switch did nothing")
 			}
 		}

@@ -25,7 +25,8 @@ func TestEveryKeyOfTheCommandLineHasAControl(t *testing.T) {
 	u.fill("Search key", testKey)
 	u.press(fyne.KeyReturn)
 	u.idle()
-	if u.sees("Saved in the keychain"); strings.Contains(u.text(), testKey) {
+	u.sees("Saved in the keychain")
+	if strings.Contains(u.text(), testKey) {
 		t.Error("the key is still shown")
 	}
 	u.click("Vision model")
@@ -40,7 +41,7 @@ func TestEveryKeyOfTheCommandLineHasAControl(t *testing.T) {
 	u.press(fyne.KeyEscape)
 	u.seesNo("not a loopback address")
 	u.fill("Stall limit", "5 min")
-	u.close() // saves the box that has the cursor
+	u.close() // This saves the box that has the cursor.
 	u.until("the window to close", func() bool { return u.closed })
 	if s := u.stored(); !s.Search.KeyStored || s.VisionModel != "one/coder" || !s.ShowCodexModels || s.StallLimit.String() != "5m" || u.theme.Appearance != "dark" {
 		t.Errorf("the settings are %+v", s)
@@ -54,7 +55,8 @@ func TestStartAtLoginAndAbout(t *testing.T) {
 	u := newUser(t)
 	u.addGateway("one", &proxytest.Gateway{})
 	u.launch().click("Settings", "Start at login")
-	if u.idle(); !autostart.Enabled() {
+	u.idle()
+	if !autostart.Enabled() {
 		t.Error("there is no login item")
 	}
 	u.click("About")
@@ -68,7 +70,8 @@ func TestChangingBackBeforeASaveEndsCounts(t *testing.T) {
 	release := u.holdSaves()
 	u.click("Show Codex's own models", "Show Codex's own models")
 	release()
-	if u.idle(); u.stored().ShowCodexModels || u.hasUnsaved() {
+	u.idle()
+	if u.stored().ShowCodexModels || u.hasUnsaved() {
 		t.Error("the second click was lost")
 	}
 }
@@ -81,7 +84,8 @@ func TestAStraySpaceDoesNotRemoveTheSearchKey(t *testing.T) {
 	u.launch().click("Settings")
 	u.fill("Search key", " ")
 	u.press(fyne.KeyReturn)
-	if u.idle(); !u.stored().Search.KeyStored {
+	u.idle()
+	if !u.stored().Search.KeyStored {
 		t.Error("the key is gone")
 	}
 }

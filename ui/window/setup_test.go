@@ -89,7 +89,8 @@ func TestASilentGatewayCanBeStoppedAndABrokenOneAddedAnyway(t *testing.T) {
 	u.find("Add anyway")
 	u.fill("Name", "afterthought")
 	u.click("Add anyway")
-	if u.sees("The gateway has listed no model"); u.stored().Find("afterthought") == nil {
+	u.sees("The gateway has listed no model")
+	if u.stored().Find("afterthought") == nil {
 		t.Error("the name typed after the failure was lost")
 	}
 }
