@@ -28,15 +28,22 @@ jobs:
     needs: test
     strategy:
       matrix:
-        # Linux builds on an old release, so that its glibc is old enough for others.
+        # Linux builds in a container of Ubuntu 22.04, so that its glibc is old enough for others.
         include:
-          - {os: ubuntu-22.04, kinds: linux windows headless}
-          - {os: ubuntu-22.04-arm, kinds: linux}
+          - {os: ubuntu-24.04, container: "buildpack-deps:jammy", kinds: linux windows headless}
+          - {os: ubuntu-24.04-arm, container: "buildpack-deps:jammy", kinds: linux}
           - {os: macos-15, kinds: macos}
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 90
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v5
+      - name: Let git read the checkout, which belongs to a user outside the container
+        if: matrix.container
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod

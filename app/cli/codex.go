@@ -76,11 +76,7 @@ func codexRestoreCommand(e *env) *cobra.Command {
 	}
 	purge := cmd.Flags().Bool("purge", false, "remove the provider table too; Patchbay's threads then open only with codex fork")
 	cmd.RunE = e.withCodex(func(cmd *cobra.Command, _ []string, codex codexconfig.Config) error {
-		undo := codex.Restore
-		if *purge {
-			undo = codex.Purge
-		}
-		changed, err := undo()
+		changed, notes, err := e.app.Editor.RestoreCodex(*purge)
 		if err != nil {
 			return err
 		}
@@ -95,6 +91,7 @@ func codexRestoreCommand(e *env) *cobra.Command {
 		default:
 			say(cmd, "Codex uses %s, and Patchbay is gone from its configuration. `codex fork THREAD-ID` carries on a thread made with Patchbay.", status.Provider)
 		}
+		remarkNotes(cmd, notes)
 		return nil
 	})
 	return cmd

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"patchbay/app/store"
 	"patchbay/app/vault"
 	"patchbay/proxy/profile"
+	"patchbay/proxy/record"
 )
 
 const noGateways = "There is no gateway yet. Add one with `patchbay gateway add NAME`."
@@ -53,7 +55,7 @@ func gatewayListCommand(e *env) *cobra.Command {
 			return listedGateway{
 				Wire: string(wire.Wire), WireReason: wire.Reason,
 				Name: g.Name, Active: g == state.Settings.ActiveGateway(), Preset: g.Preset, URL: g.URL,
-				Protocol: cmp.Or(g.Protocol, string(g.FindPreset().WireFor(g.Model))), Key: vault.KeySource(g.Credential),
+				Protocol: cmp.Or(g.Protocol, string(g.FindPreset().WireFor(g.Model))), Key: e.keySource(cmd.Context(), state, g),
 				Model: g.Model, Models: len(state.ModelsOf(g.Name)), AuthHeader: g.AuthHeader, Proxy: cmp.Or(g.Proxy, "system"),
 				Headers: g.Headers, SecretHeaders: g.SecretHeaders, Body: g.Body, Flags: g.Flags,
 				Learned: lessonsOf(state, g.Name), Error: state.Discoveries[g.Name].Error,
@@ -68,6 +70,15 @@ func gatewayListCommand(e *env) *cobra.Command {
 		return err
 	})
 	return cmd
+}
+
+// keySource asks the keychain, which may raise a prompt, only about a key that
+// has not been seen to work.
+func (e *env) keySource(ctx context.Context, state *store.State, g *settings.Gateway) string {
+	if last := state.Discoveries[g.Name]; last.At.IsZero() || last.Fault == record.BadKey {
+		return e.app.Store.Vault.CheckedKeySource(ctx, g.Credential)
+	}
+	return vault.KeySource(g.Credential)
 }
 
 func remarkOnDiscovery(cmd *cobra.Command, state *store.State) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime"
 	"slices"
 	"time"
 
@@ -21,14 +19,9 @@ import (
 // reportPace bounds what watching for problems costs under load.
 const reportPace = 250 * time.Millisecond
 
-func hasDisplay() bool {
-	return runtime.GOOS == "windows" || runtime.GOOS == "darwin" || os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != ""
-}
-
 // launch is the program with no command.
 func (e *env) launch(cmd *cobra.Command, background bool) error {
-	// On Linux a tray icon needs the session bus, not the display.
-	withTray := e.desktop.Tray != nil && (hasDisplay() || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "")
+	withTray := e.desktop.Tray != nil && process.CanShowTray()
 	err := e.runProxy(cmd, withTray, func(ctx context.Context, running *service.Service) error {
 		if err := autostart.Mend(process.Executable(), string(e.home)); err != nil {
 			remark(cmd, "The login item could not be updated: "+err.Error())
@@ -44,7 +37,7 @@ func (e *env) launch(cmd *cobra.Command, background bool) error {
 		return err
 	case background:
 		return nil
-	case e.desktop.Window != nil && hasDisplay():
+	case e.desktop.Window != nil && process.HasDisplay():
 		return e.openWindow(cmd)
 	}
 	return err
@@ -128,7 +121,7 @@ func (e *env) openWindow(cmd *cobra.Command) error {
 	switch {
 	case e.desktop.Window == nil:
 		return errors.New("this build has no window; the commands in `patchbay --help` do all that it does")
-	case !hasDisplay():
+	case !process.HasDisplay():
 		return errors.New("there is no display for the window; the commands in `patchbay --help` do all that it does")
 	}
 	return e.desktop.Window(cmd.Context(), e.app)

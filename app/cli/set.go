@@ -13,7 +13,6 @@ import (
 
 	"patchbay/app/autostart"
 	"patchbay/app/settings"
-	"patchbay/app/vault"
 	"patchbay/proxy/profile"
 )
 
@@ -84,7 +83,7 @@ func (e *env) setSearchKey(cmd *cobra.Command, argument string) error {
 
 func (e *env) showSettings(cmd *cobra.Command, args []string, asJSON bool) error {
 	s, invalid := e.home.Current()
-	values := map[string]string{searchKey: vault.KeySource(s.Search.Credential), loginKey: strconv.FormatBool(autostart.Enabled())}
+	values := map[string]string{searchKey: e.app.Store.Vault.CheckedKeySource(cmd.Context(), s.Search.Credential), loginKey: strconv.FormatBool(autostart.Enabled())}
 	for _, key := range settings.Keys() {
 		values[key.Name] = cmp.Or(key.Get(s), key.Default)
 	}

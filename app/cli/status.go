@@ -34,15 +34,15 @@ func statusCommand(e *env) *cobra.Command {
 	return cmd
 }
 
-// currentStatus asks a gateway again if it could not be reached last time,
-// because nothing else does while Codex is idle.
+// currentStatus asks a gateway that is new or was down, because nothing else
+// does while Codex is idle.
 func (e *env) currentStatus(ctx context.Context) health.Status {
 	status := e.app.Client.Live(ctx).Status
-	i := slices.IndexFunc(status.Problems, func(p health.Problem) bool { return p.Kind == health.OutageProblem && p.Blocking })
-	if i < 0 || !e.app.Editor.AnswersAgain(ctx, status.Problems[i].Gateway) {
-		return status
+	down := slices.ContainsFunc(status.Problems, func(p health.Problem) bool { return p.Kind == health.OutageProblem && p.Blocking })
+	if e.app.Editor.CheckActiveGateway(ctx, down) {
+		return e.app.Client.Reassess(ctx)
 	}
-	return e.app.Client.Reassess(ctx)
+	return status
 }
 
 func conditionText(condition health.Condition) string {

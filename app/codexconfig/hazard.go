@@ -54,7 +54,7 @@ func (c Config) configHazards(values splice.Table) (hazards []Hazard) {
 		{tableKey.With("requires_openai_auth"), true, true, "which Codex refuses beside an auth command"},
 		{tableKey.With("name"), "OpenAI", false, "so Codex uses features that only OpenAI has"},
 		{splice.Key{"features", "api_key_model_discovery"}, false, false, "so Codex does not fetch Patchbay's models"},
-		{splice.Key{"model_reasoning_effort"}, "none", false, "which turns thinking off; /model writes that for a model without reasoning levels"},
+		{effortKey, "none", false, "which turns thinking off; /model writes that for a model without reasoning levels"},
 		{splice.Key{"model_context_window"}, nil, false, "which overrides the context window of every model"},
 		{splice.Key{"model_auto_compact_token_limit"}, nil, false, "which overrides when every model's thread is compacted"},
 	}
@@ -121,6 +121,23 @@ func (c Config) layers(values splice.Table) []layer {
 
 func (c Config) managedLayer() layer {
 	return layer{path: managedPath(c.CodexHome), when: "for every run", keys: []splice.Key{modelKey, providerKey, catalogKey}, always: true}
+}
+
+// Pin is a model that a project, a profile or the managed configuration chooses.
+type Pin struct{ Path, Model string }
+
+// Pins lists the models that files other than config.toml choose, leaving out
+// files that select Patchbay as their provider too.
+func (c Config) Pins() (pins []Pin) {
+	values, _ := readValues(c.Path())
+	for _, layer := range c.layers(values) {
+		own, _ := readValues(layer.path) // Codex names a broken layer itself.
+		selectsPatchbay := isActive(own) && slices.ContainsFunc(layer.keys, func(key splice.Key) bool { return slices.Equal(key, providerKey) })
+		if model := own.Text(modelKey); model != "" && !selectsPatchbay {
+			pins = append(pins, Pin{layer.path, model})
+		}
+	}
+	return pins
 }
 
 func managedPath(codexHome string) string {

@@ -37,7 +37,7 @@ func (c Config) Mend() error {
 func (c Config) mendHome() error {
 	changed, err := c.amend(func(p *patch) {
 		if shimHome(p.before) == c.DataDir {
-			p.set(c.provider()...)
+			p.set(c.keepingLink(p.before).provider()...)
 			p.set(c.planTools()...)
 		}
 	})

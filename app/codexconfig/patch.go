@@ -48,7 +48,7 @@ func (p *patch) result() (content, error) {
 		return content{text: p.source, exists: true}, nil
 	}
 	after, err := p.Decode()
-	if err == nil && (!allHold(after, p.wanted) || !p.before.EqualExcept(after, modelKey, providerKey, catalogKey, tableKey)) {
+	if err == nil && (!allHold(after, p.wanted) || !p.before.EqualExcept(after, modelKey, effortKey, providerKey, catalogKey, tableKey)) {
 		err = errors.New("other settings would change")
 	}
 	if err != nil {
@@ -63,7 +63,7 @@ func (p *patch) connect(c Config, was *original) error {
 	// Beside a table that the user wrote, values that look like ours are theirs too.
 	theirs := hasForeignTable(p.before) && was.Model == "" && was.Provider == ""
 	if theirs || !hasOurModel(p.before) {
-		was.Model = p.Raw(modelKey)
+		was.Model, was.Effort = p.Raw(modelKey), new(p.Raw(effortKey))
 	}
 	if theirs || !isActive(p.before) {
 		was.Provider = p.Raw(providerKey)
@@ -78,7 +78,7 @@ func (p *patch) connect(c Config, was *original) error {
 			return err
 		}
 	}
-	p.set(c.provider()...)
+	p.set(c.keepingLink(p.before).provider()...)
 	p.set(c.planTools()...)
 	return nil
 }
@@ -106,6 +106,19 @@ func (p *patch) disconnect(was original, purge bool) {
 	}
 	if hasOurModel(p.before) {
 		p.putBack(modelKey, was.Model)
+		p.putBackEffort(was.Effort)
+	}
+}
+
+// putBackEffort undoes an effort that was chosen for a model of Patchbay's, as
+// /model does whenever a model is picked.
+func (p *patch) putBackEffort(was *string) {
+	switch {
+	case was != nil && *was != p.Raw(effortKey):
+		p.putBack(effortKey, *was)
+	case was == nil && p.before.Text(effortKey) == "none":
+		// The earlier value is unknown, but this one would turn thinking off for the earlier model.
+		p.Remove(effortKey)
 	}
 }
 
@@ -120,7 +133,8 @@ func (p *patch) putBack(key splice.Key, raw string) {
 // revive uncomments what was set aside, unless a later edit took its place.
 func (p *patch) revive(marker string) {
 	kept := *p.Document
-	if p.Uncomment(marker); *p.Document == kept {
+	p.Uncomment(marker)
+	if *p.Document == kept {
 		return
 	}
 	if _, err := p.result(); err != nil {

@@ -12,6 +12,7 @@ import (
 // The keys of config.toml that Patchbay touches.
 var (
 	modelKey    = splice.Key{"model"}
+	effortKey   = splice.Key{"model_reasoning_effort"}
 	providerKey = splice.Key{"model_provider"}
 	catalogKey  = splice.Key{"model_catalog_json"}
 	tableKey    = splice.Key{"model_providers", ID}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	recordVersion = 1
+	recordVersion = 2
 	lockWait      = 20 * time.Second
 )
 
@@ -35,8 +35,10 @@ type record struct {
 type original struct {
 	Model    string `json:"model,omitempty"`
 	Provider string `json:"model_provider,omitempty"`
-	NoConfig bool   `json:"no_config_file,omitzero"`
-	NoEnv    bool   `json:"no_env_file,omitzero"`
+	// Effort is nil in a record of version 1, which did not keep it.
+	Effort   *string `json:"model_reasoning_effort,omitzero"`
+	NoConfig bool    `json:"no_config_file,omitzero"`
+	NoEnv    bool    `json:"no_env_file,omitzero"`
 }
 
 func (o original) providerID() string {
@@ -83,14 +85,6 @@ func (c Config) withRecord(change func(*record) error) error {
 	return change(r)
 }
 
-// recordKey gives every spelling of a Codex home the same name.
-func (c Config) recordKey() string {
-	if resolved, err := filepath.EvalSymlinks(c.CodexHome); err == nil {
-		return resolved
-	}
-	return c.CodexHome
-}
-
 // original returns what c's Codex home held. If another Patchbay configured it
 // last, that one's record knows.
 func (r *record) original(c Config) (was original, known bool) {
@@ -108,7 +102,7 @@ func (r *record) original(c Config) (was original, known bool) {
 
 // store saves what c's Codex home held; nil forgets the home.
 func (r *record) store(c Config, was *original) error {
-	r.Homes[c.recordKey()] = was
+	r.Version, r.Homes[c.recordKey()] = recordVersion, was
 	if was == nil {
 		delete(r.Homes, c.recordKey())
 	}
@@ -127,3 +121,6 @@ func (c Config) backUp(text string) (string, error) {
 	path := filepath.Join(c.backupDir(), fmt.Sprintf("config-%x.toml", sum[:6]))
 	return path, writeFile(path, text)
 }
+
+// recordKey gives every spelling of a Codex home the same name.
+func (c Config) recordKey() string { return resolve(c.CodexHome) }

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Restore gives Codex back its earlier model and provider. Our provider table
+// Restore gives Codex back its earlier model, effort and provider. Our provider table
 // stays, because Codex cannot open a thread whose provider is gone. So does
 // our line in .env, without which such a thread would go to a system proxy.
 func (c Config) Restore() (changed bool, err error) { return c.undo(false) }
@@ -23,7 +23,7 @@ func (c Config) Uninstall() error {
 	}
 	for _, c.CodexHome = range append(slices.Collect(maps.Keys(r.Homes)), c.CodexHome) {
 		values, failure := readValues(c.Path())
-		if values.Text(commandKey) == c.Binary {
+		if sameProgram(values.Text(commandKey), c.Binary) {
 			_, failure = c.Purge()
 		}
 		err = errors.Join(err, failure)

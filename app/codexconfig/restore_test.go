@@ -125,7 +125,7 @@ func TestStoredRecord(t *testing.T) {
 	path := filepath.Join(c.DataDir, "codex-restore.json")
 	stored := strings.Replace(get(t, "testdata/codex-restore-v1.json"), `"CODEX_HOME"`, splice.Format(c.recordKey()), 1)
 
-	for text, cause := range map[string]string{strings.Replace(stored, ": 1,", ": 2,", 1): "newer Patchbay", stored[:30]: "damaged"} {
+	for text, cause := range map[string]string{strings.Replace(stored, ": 1,", ": 3,", 1): "newer Patchbay", stored[:30]: "damaged"} {
 		put(t, path, text)
 		if _, err := c.Configure(); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("error = %v, want %q", err, cause)
@@ -135,6 +135,48 @@ func TestStoredRecord(t *testing.T) {
 	put(t, path, stored)
 	must(t, c.Restore)
 	wantFile(t, c.Path(), "model = 'gpt-5.5'\nmodel_provider = \"azure\"\n")
+}
+
+func TestStoredRecordsAndTheEffort(t *testing.T) {
+	for _, test := range []struct{ version, effort, want string }{
+		{"1", "none", ""}, {"1", "low", "model_reasoning_effort = 'low'\n"}, {"2", "low", "model_reasoning_effort = 'high'\n"},
+	} {
+		c := setUp(t, "model = 'a/b'\nmodel_provider = 'patchbay'\nmodel_reasoning_effort = '"+test.effort+"'\n")
+		stored := get(t, "testdata/codex-restore-v"+test.version+".json")
+		put(t, filepath.Join(c.DataDir, "codex-restore.json"), strings.Replace(stored, `"CODEX_HOME"`, splice.Format(c.recordKey()), 1))
+		must(t, c.Restore)
+		wantFile(t, c.Path(), "model = 'gpt-5.5'\nmodel_provider = \"azure\"\n"+test.want)
+	}
+}
+
+func TestRestoreUndoesOnlyAnEffortChosenForOurModel(t *testing.T) {
+	for _, original := range []string{"model = 'gpt'\n", "model = 'gpt'\nmodel_reasoning_effort = 'xhigh' # mine\n"} {
+		c := setUp(t, original)
+		must(t, c.Configure)
+		userSets(t, c, modelKey, `"local/coder"`)
+		userSets(t, c, effortKey, `"none"`)
+		must(t, c.Configure)
+		must(t, c.Purge)
+		wantFile(t, c.Path(), original)
+
+		must(t, c.Configure)
+		userSets(t, c, modelKey, `"another"`)
+		userSets(t, c, effortKey, `"low"`)
+		must(t, c.Restore)
+		if effort := values(t, c).Text(effortKey); effort != "low" {
+			t.Errorf("the effort for the user's own model became %q", effort)
+		}
+	}
+}
+
+func TestPurgeKeepsEveryLineEndOfTheEnvFile(t *testing.T) {
+	for _, env := range []string{"A=1\r", "A=1\rB=2\r", "A=1\nB=2\r", "A=1\r\nB=2\r", "A=1\r\nB=2", "A=1\r\n", "A=1\nB=2\r\n", "A=1", "\r"} {
+		c := setUp(t, absent)
+		put(t, c.envPath(), env)
+		must(t, c.Configure)
+		must(t, c.Purge)
+		wantFile(t, c.envPath(), env)
+	}
 }
 
 func TestUnpin(t *testing.T) {

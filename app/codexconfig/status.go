@@ -32,7 +32,7 @@ func (c Config) Status() (Status, error) {
 	}
 	status.HasProvider = shimArgs(values) != nil
 	status.Configured = status.HasProvider && isActive(values)
-	status.Stale = status.HasProvider && !allHold(values, c.provider())
+	status.Stale = status.HasProvider && !c.isCurrent(values)
 	status.Pinned = pinnedModel(values)
 	status.Provider = providerName(values, values.Text(providerKey))
 	if !status.Configured {

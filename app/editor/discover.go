@@ -68,10 +68,14 @@ func (e *Editor) DiscoverGateway(ctx context.Context, g *settings.Gateway) (stor
 	return found, err
 }
 
-// AnswersAgain briefly asks a gateway that was down for its models, and reports
-// whether it gave them.
-func (e *Editor) AnswersAgain(ctx context.Context, name string) bool {
-	ctx, cancel := context.WithTimeout(ctx, briefDiscoveryLimit)
-	defer cancel()
-	return e.Discover(ctx, name) == nil
+// CheckActiveGateway briefly asks the active gateway for its models if it has
+// never been asked, or if down says that it was down, and reports whether it did.
+func (e *Editor) CheckActiveGateway(ctx context.Context, down bool) (asked bool) {
+	s, _ := e.home.Current()
+	g := s.ActiveGateway()
+	if g == nil || !down && !e.store.LastDiscovery(g).At.IsZero() {
+		return false
+	}
+	e.discoverBriefly(ctx, g) // The outcome is stored, and shows in the status.
+	return true
 }

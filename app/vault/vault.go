@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"patchbay/app/keychain"
 	"patchbay/app/remedy"
@@ -106,4 +107,24 @@ func (v *Vault) Save(ctx context.Context, o Owner, given Secrets) error {
 		return &settings.FieldError{Field: "key", Err: err}
 	}
 	return nil
+}
+
+// checkLimit is how long a listing waits for a keychain, which may be locked.
+const checkLimit = time.Second
+
+// CheckedKeySource is KeySource, but says so if the keychain lacks the key, as
+// it does when the settings were copied from another computer.
+func (v *Vault) CheckedKeySource(ctx context.Context, c settings.Credential) string {
+	if !c.KeyStored {
+		return KeySource(c)
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkLimit)
+	defer cancel()
+	switch _, err := v.keys.Get(ctx, c.Keychain); {
+	case errors.Is(err, keychain.ErrMissing):
+		return "missing"
+	case err != nil:
+		return "unreadable"
+	}
+	return KeySource(c)
 }

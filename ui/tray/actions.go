@@ -46,11 +46,8 @@ func (t *tray) configureCodex() {
 
 func (t *tray) restoreCodex() {
 	t.change(i18n.T("Could not switch Codex back"), "", func() (editor.Notes, error) {
-		codex, err := t.app.Codex()
-		if err == nil {
-			_, err = codex.Restore()
-		}
-		return nil, err
+		_, notes, err := t.app.Editor.RestoreCodex(false)
+		return notes, err
 	})
 }
 

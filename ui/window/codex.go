@@ -43,21 +43,22 @@ func (c *codexCard) previousProvider() string {
 	return cmp.Or(c.data.codex.Previous, i18n.T("its own provider"))
 }
 
+func (c *codexCard) undo(purge bool) change {
+	return func(context.Context) (editor.Notes, error) {
+		_, notes, err := c.app.Editor.RestoreCodex(purge)
+		return notes, err
+	}
+}
+
 func (c *codexCard) restore() {
-	c.work.saveAndReport(i18n.T("Codex is back on %s", c.previousProvider()), c.change(func(codex codexconfig.Config) (editor.Notes, error) {
-		_, err := codex.Restore()
-		return nil, err
-	}))
+	c.work.saveAndReport(i18n.T("Codex is back on %s", c.previousProvider()), c.undo(false))
 }
 
 func (c *codexCard) purge() {
 	c.dialogs.confirm(i18n.T("Remove Patchbay from Codex?"),
 		i18n.T("Codex goes back to %s, and every trace of Patchbay leaves its configuration. Threads that were started through Patchbay will not open until you configure Codex again.", c.previousProvider()),
 		i18n.T("Remove"), func() {
-			c.work.saveAndReport(i18n.T("Removed from Codex"), c.change(func(codex codexconfig.Config) (editor.Notes, error) {
-				_, err := codex.Purge()
-				return nil, err
-			}))
+			c.work.saveAndReport(i18n.T("Removed from Codex"), c.undo(true))
 		})
 }
 

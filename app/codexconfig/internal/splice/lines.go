@@ -66,9 +66,16 @@ func (d *Document) RemoveLines(match func(line string) bool) {
 		start := d.lineStart(next - 1)
 		end := d.lineEnd(start)
 		next = start
-		if match(d.text[start:end]) {
-			d.removeLines(start, end)
-			next = min(next, len(d.text))
+		if !match(d.text[start:end]) {
+			continue
 		}
+		if start > 0 && end == len(d.text) {
+			// A carriage return before the last line is the user's own, unless the file's lines end in both.
+			d.text = d.text[:start-1]
+			d.text = strings.TrimSuffix(d.text, strings.TrimSuffix(d.newline(), "\n"))
+		} else {
+			d.removeLines(start, end)
+		}
+		next = min(next, len(d.text))
 	}
 }
