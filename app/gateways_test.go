@@ -277,3 +277,31 @@ func TestAnotherPresetBringsItsURLButGetsNoKey(t *testing.T) {
 	_, err := a.Editor.EditGateway(ended, "work", editor.Secrets{}, func(g *settings.Gateway) { g.Preset = "mistral" })
 	wantField(t, err, "key", "is not sent to https://api.mistral.ai")
 }
+
+func TestFormerNameLastsUntilAnotherGatewayTakesIt(t *testing.T) {
+	a := newApp(t)
+	add(t, a, "one", listing("m"))
+	rename := func(from, to string) {
+		must(a.Editor.EditGateway(t.Context(), from, editor.Secrets{}, func(g *settings.Gateway) { g.Name = to }))
+	}
+	resolves := func(slug, want string) {
+		t.Helper()
+		if m, _, err := a.Store.State().Catalog.Resolve(slug); err == nil && m.Slug != want || err != nil && want != "" {
+			t.Errorf("%s gives %+v, %v; want %q", slug, m, err, want)
+		}
+	}
+	rename("one", "two")
+	rename("two", "Two")
+	rename("Two", "three")
+	must(a.Editor.Use(t.Context(), "one/m"))
+	for _, former := range []string{"one", "two", "Two"} {
+		resolves(former+"/m", "three/m")
+	}
+	notes := must(a.Editor.AddGateway(t.Context(), settings.Gateway{Name: "one", URL: proxytest.Start(t, listing("m")).URL}, editor.Secrets{}))
+	resolves("one/m", "one/m")
+	must(a.Editor.RemoveGateway(t.Context(), "one"))
+	resolves("one/m", "")
+	if len(notes) != 1 {
+		t.Errorf("notes: %v", notes)
+	}
+}

@@ -43,6 +43,7 @@ func (l *loop) attempt(ctx context.Context) (*upstream.Message, upstream.Attempt
 		reported = attempt.Failure
 	}
 	x.journal.AddAttempt(ctx, attempt.Record, attempt.Outcome, attempt.Failure)
+	l.explainCacheMiss(sent, attempt.Record)
 	attempt.Failure = reported
 	return sent, attempt
 }

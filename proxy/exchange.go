@@ -85,6 +85,7 @@ func (x *exchange) ask(ctx context.Context, request *conv.Request) ([]conv.Item,
 
 // run answers the request and gives it exactly one ending, even after a panic.
 func (x *exchange) run(ctx context.Context) (failure *conv.Error) {
+	x.journal.Request = x.request
 	r := &x.journal.Record
 	r.Kind, r.Thread, r.Requested = x.caller.Role, x.caller.Thread, conv.Clip(x.request.Model, conv.LongestName)
 	var outcome conv.Outcome

@@ -4,6 +4,7 @@ import (
 	"patchbay/proxy/internal/health"
 	"patchbay/proxy/internal/images"
 	"patchbay/proxy/internal/learn"
+	"patchbay/proxy/internal/promptdiff"
 	"patchbay/proxy/internal/replay"
 	"patchbay/proxy/internal/threads"
 	"patchbay/proxy/internal/vision"
@@ -15,6 +16,7 @@ type memory struct {
 	lessons   learn.Book
 	health    health.Board
 	threads   *threads.Memory
+	prompts   *promptdiff.Memory
 	replay    *replay.Memory
 	images    *images.Memory
 	describer *vision.Describer
@@ -24,6 +26,7 @@ func newMemory(s *Server) *memory {
 	return &memory{
 		lessons:   learn.Book{OnLearn: s.learn},
 		threads:   threads.NewMemory(),
+		prompts:   promptdiff.NewMemory(),
 		replay:    replay.NewMemory(),
 		images:    images.NewMemory(),
 		describer: vision.NewDescriber(s.Descriptions),

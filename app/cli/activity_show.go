@@ -91,6 +91,7 @@ func requestRows(r record.Record, bodies []capture.Body) (rows factRows) {
 	rows.add("Timing", timingText(r.FirstToken, r.Duration))
 	rows.add("Tokens", tokensText(r.Usage))
 	rows.add("Cost", costText(r.Attempts))
+	rows.add("Cache miss", cacheMissText(r.CacheMiss))
 	for i, a := range r.Attempts {
 		rows.add(fmt.Sprint("Attempt ", i+1), fmt.Sprintf("%s/%s (%s), %s", a.Gateway, a.Model, a.Wire, stateText(a.State, a.Fault)))
 		rows.add("  URL", a.URL)
@@ -108,6 +109,26 @@ func requestRows(r record.Record, bodies []capture.Body) (rows factRows) {
 		rows.add("Captured", body.Path)
 	}
 	return rows
+}
+
+func cacheMissText(miss *record.CacheMiss) string {
+	if miss == nil {
+		return ""
+	}
+	place := fmt.Sprintf("%d (there were %d)", miss.Index, miss.Count)
+	switch miss.Part {
+	case record.ModelChanged:
+		return "the thread's last request went to " + miss.Name
+	case record.ToolsChanged:
+		return strings.TrimSuffix("the prompt first differed at tool "+place+", "+miss.Name, ", ")
+	case record.InstructionsChanged:
+		return "the prompt first differed in the instructions, at part " + place
+	case record.HistoryChanged:
+		return "the prompt first differed in the history, at item " + place
+	case record.EffortChanged:
+		return "the reasoning effort changed"
+	}
+	return fmt.Sprintf("the prompt began as it did %s before, so the cache had expired or the gateway has none", miss.Idle.Round(time.Second))
 }
 
 func noteLabel(note record.Note) string {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -113,4 +114,29 @@ func TestCopiedSettingsSayThatTheKeyIsMissing(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(h.data, "settings.toml"), []byte(copied), 0o600))
 	wantIn(t, "list", h.run("gateway", "list", "--json"), `"key_source": "missing"`)
 	wantIn(t, "status", h.run("status"), "Codex cannot work", "not in the keychain", "--key-stdin")
+}
+
+func TestCacheMissAndRefusalAreExplainedWithoutThePrompt(t *testing.T) {
+	t.Parallel()
+	const private = "The merger closes on Friday"
+	used := &proxytest.Usage{Input: 9000, Output: 10}
+	s := scene{upstream: anthropicUpstream, script: proxytest.InOrder(
+		proxytest.Reply{Text: "One.", Usage: used}, proxytest.Reply{Text: "Two.", Usage: used}, proxytest.Reply{Text: "Three.", Usage: used},
+		proxytest.Reply{Error: &proxytest.Error{Status: 400, Message: "Cannot accept: " + private}},
+	)}.start(t)
+	thread := s.exec(private).thread
+	s.exec("resume", thread, "Go on")
+	wantIn(t, "an unchanged prompt", s.run("activity", "show", "last"), "the cache had expired")
+	s.exec("-c", "features.shell_tool=false", "resume", thread, "Go on without a shell")
+	wantIn(t, "a changed prompt", s.run("activity", "show", "last"), "first differed at tool 1")
+
+	wantIn(t, "what Codex shows", s.attempt("resume", thread, "Fail").failure, private)
+	wantIn(t, "the refusal", s.run("activity", "show", "last"), "Cannot accept: [prompt text]", "HTTP 400")
+	wantEqual(t, "diagnostics hold the gateway's words", strings.Contains(s.run("diagnostics"), "Cannot accept"), false)
+	s.proxy.stop(t)
+	check(t, filepath.WalkDir(s.data, func(path string, _ fs.DirEntry, err error) error {
+		text, _ := os.ReadFile(path)
+		wantEqual(t, path+" holds the prompt", strings.Contains(string(text), "merger"), false)
+		return err
+	}))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"patchbay/proxy/proxytest"
@@ -52,4 +53,29 @@ func TestRestoreNamesAProjectThatPinsOurModel(t *testing.T) {
 	h.run("codex", "configure")
 	pin := h.write(".codex/config.toml", "model = 'acme/coder'\n")
 	wantIn(t, "notes", h.try("", "codex", "restore").stderr, pin, "acme/coder")
+}
+
+func TestOldSlugsWorkAfterARename(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	active := h.addUpstream("home", chatUpstream, &proxytest.Gateway{})
+	work := h.addUpstream("work", chatUpstream, &proxytest.Gateway{Models: []proxytest.Model{{ID: "large", Window: 77_000}}})
+	h.serve()
+	c := h.configureCodex(currentCodex, fmt.Sprintf("[projects.%q]\ntrust_level = 'trusted'\n", h.work))
+	check(t, os.Mkdir(filepath.Join(h.work, ".codex"), 0o700))
+	h.write(".codex/config.toml", "model = 'work/large'\n")
+	open := c.startAppServer().openThread()
+	open.expect("ok", "Before the rename")
+	stored := c.exec("Stored before the rename").thread
+
+	h.apply("gateway", "edit", "work", "--name", "office")
+
+	open.expect("ok", "In the open thread")
+	for _, args := range [][]string{{"resume", stored, "In the stored thread"}, {"By the project's pin"}, {"-m", "work/large", "By name"}} {
+		wantEqual(t, "warning", c.exec(args...).last("error").Message, "")
+	}
+	wantEqual(t, "requests at the renamed gateway", len(work.Requests()), 6)
+	wantEqual(t, "requests at the active one", len(active.Requests()), 0)
+	wantEqual(t, "the old slug's window", c.windows()["work/large"], 77_000)
+	wantEqual(t, "picker", strings.Join(c.startAppServer().picker(), " "), "patchbay home/coder office/large")
 }

@@ -22,9 +22,13 @@ import (
 // active if no other is. Unusable values are a *settings.FieldError.
 func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Secrets) (Notes, error) {
 	InferPreset(&g)
+	before, _ := e.home.Current()
 	notes, err := e.saveNewGateway(ctx, &g, secrets)
 	if err != nil {
 		return nil, err
+	}
+	if renamed := before.FindFormer(g.Name); renamed != nil {
+		notes.add("%s was the name of %s. Threads that still use that name now go to the new gateway.", g.Name, renamed.Name)
 	}
 	if preset := g.FindPreset(); preset.NeedsKey() && !g.HasKey() && len(g.SecretHeaders) == 0 {
 		notes.advise(remedy.Remedy{Action: remedy.SetKey, Gateway: g.Name}, "%s needs a key. Get one at %s.", preset.Name, preset.KeyPage)

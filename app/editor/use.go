@@ -21,6 +21,9 @@ func (e *Editor) Use(ctx context.Context, target string) (Notes, error) {
 	}
 	err := e.update(func(s *settings.Settings) error {
 		g, err := s.Gateway(name)
+		if renamed := s.FindFormer(name); renamed != nil {
+			g, err = renamed, nil
+		}
 		if err != nil {
 			return e.store.StateOf(s).Suggest(err, target)
 		}

@@ -59,7 +59,7 @@ func (st *Store) StateOf(s *settings.Settings) *State {
 }
 
 func (st *Store) sourceOf(g *settings.Gateway, listing *catalog.Listing) catalog.Source {
-	source := catalog.Source{Gateway: st.Connect(g), Listing: listing, Edits: map[string]catalog.Edits{}}
+	source := catalog.Source{Gateway: st.Connect(g), Listing: listing, FormerNames: g.FormerNames, Edits: map[string]catalog.Edits{}}
 	// A recognised server has its preset's quirks, and its best wire unless the user chose another.
 	source.Gateway.Preset = cmp.Or(source.Gateway.Preset, listing.ServerPreset())
 	if g.Model != "" {

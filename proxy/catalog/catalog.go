@@ -48,7 +48,9 @@ type Source struct {
 	Gateway *gateway.Gateway
 	Listing *Listing         // the last good result of Discover, or nil
 	Edits   map[string]Edits // by id; an entry for an unlisted id, even an empty one, adds that model
-	Windows map[string]int   // by id: the context windows that overflows have shown
+	// FormerNames are the gateway's earlier names, whose slugs still resolve.
+	FormerNames []string
+	Windows     map[string]int // by id: the context windows that overflows have shown
 }
 
 func (s *Source) isLocal() bool {
@@ -155,6 +157,7 @@ func (c *Catalog) Active() *Model { return c.active }
 // gateway has not listed ID. Background is true for Codex's own slugs, which
 // go to a model of the user's choice instead.
 func (c *Catalog) Resolve(slug string) (m *Model, background bool, err error) {
+	slug = c.currentSlug(slug)
 	if m := c.bySlug[slug]; m != nil {
 		return m, false, nil
 	}

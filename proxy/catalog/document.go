@@ -93,6 +93,9 @@ func (c *Catalog) writeDocument() document {
 	for _, m := range c.documented() {
 		add(c.entry(m.Slug, m), m.Gateway)
 	}
+	for _, entry := range c.formerEntries() {
+		add(entry, "")
+	}
 	for _, slug := range append(codexSlugs(), ReviewSlug) {
 		add(c.standIn(slug), ActiveSlug)
 	}

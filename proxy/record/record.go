@@ -28,6 +28,8 @@ type Record struct {
 	Project     string        `json:"project,omitzero"` // the folder that the thread works in
 	// Attempts lists what was sent, in order. Gateway, Model and Wire above repeat the latest one, which may still be running.
 	Attempts []Attempt `json:"attempts,omitzero"`
+	// CacheMiss is set if the gateway did not find the thread's previous prompt in its cache.
+	CacheMiss *CacheMiss `json:"cache_miss,omitzero"`
 	// Waiting is set while a running request waits for a fault to pass.
 	Waiting *Wait `json:"waiting,omitzero"`
 }

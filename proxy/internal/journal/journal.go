@@ -19,6 +19,11 @@ type Journal struct {
 	Record record.Record
 	// Observe gets a copy of the record at each change, unless it is nil.
 	Observe func(record.Record)
+	// Request is searched for text that an error quotes, unless it is nil.
+	Request *conv.Request
+
+	quotes       []string
+	lastSearched string // A request that waits meets the same error many times.
 }
 
 // Note records a repair, a drop or the like, once. It is a conv.Noter.
@@ -26,7 +31,7 @@ func (j *Journal) Note(kind record.NoteKind, format string, args ...any) {
 	if len(j.Record.Notes) >= mostNotes {
 		return
 	}
-	note := record.Note{Kind: kind, Text: conv.Clip(fmt.Sprintf(format, args...), conv.LongestMessage)}
+	note := record.Note{Kind: kind, Text: conv.Clip(j.withoutQuotes(fmt.Sprintf(format, args...)), conv.LongestMessage)}
 	if !slices.Contains(j.Record.Notes, note) {
 		j.Record.Notes = append(j.Record.Notes, note)
 	}
@@ -53,7 +58,8 @@ func (j *Journal) FirstOutput() {
 func (j *Journal) AddAttempt(ctx context.Context, attempt record.Attempt, outcome conv.Outcome, failure *conv.Error) {
 	attempt.State = stateOf(ctx, outcome, failure)
 	if attempt.State == record.Failed {
-		attempt.Fault, attempt.Error = failure.Fault, failure.WithStatus()
+		j.findQuotes(failure.Message)
+		attempt.Fault, attempt.Error = failure.Fault, j.withoutQuotes(failure.WithStatus())
 		j.Note(record.Upstream, "%s: %s", attempt.Gateway, attempt.Error)
 	}
 	j.Record.Attempts = append(j.Record.Attempts, attempt)
@@ -65,7 +71,7 @@ func (j *Journal) End(ctx context.Context, outcome conv.Outcome, failure *conv.E
 	r := &j.Record
 	r.Duration, r.State, r.Waiting = time.Since(r.Start), stateOf(ctx, outcome, failure), nil
 	if r.State == record.Failed {
-		r.Fault, r.Error = failure.Fault, conv.Clip(failure.Message, 2*conv.LongestMessage)
+		r.Fault, r.Error = failure.Fault, conv.Clip(j.withoutQuotes(failure.Message), 2*conv.LongestMessage)
 	}
 	j.Publish()
 }
