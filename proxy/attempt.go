@@ -28,6 +28,7 @@ func (l *loop) attempt(ctx context.Context) (*upstream.Message, upstream.Attempt
 		SessionID:    l.sessionID,
 		StallLimit:   x.config.stallLimit(),
 		Capture:      x.capturer(ctx),
+		OnPlanReply:  x.passPlanHeader,
 		OnFirstOutput: func() {
 			x.server.memory.health.Worked(target.Model, start)
 			x.journal.FirstOutput()
@@ -56,6 +57,7 @@ func (l *loop) encode(t *upstream.Target, note conv.Noter) (*upstream.Message, *
 		Request:     &request,
 		Role:        x.caller.Role,
 		FromCodex:   x.caller.IsCodex,
+		IsLite:      x.header.Get("X-Openai-Internal-Codex-Responses-Lite") != "",
 		HasSearch:   x.config.Search != nil,
 		SearchSpent: l.searchRounds == websearch.MostRounds,
 		Replays:     func(item conv.Item) bool { return x.server.memory.replay.Allows(t, &request, item) },

@@ -46,6 +46,9 @@ func (s *Server) Check(ctx context.Context, slug string, report func(Verdict)) e
 	if err != nil {
 		return err
 	}
+	if model.OnPlan() {
+		return checkPlan(ctx, s.config.Load().Gateways[model.Gateway], report)
+	}
 	c.model = model
 	for _, step := range []struct {
 		name string

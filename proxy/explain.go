@@ -35,6 +35,9 @@ func explain(t *upstream.Target, failure *conv.Error) *conv.Error {
 		// Codex reads its wait from these words.
 		advice += fmt.Sprintf(" Please try again in %.0fs.", math.Ceil(failure.RetryAfter.Seconds()))
 	}
+	if planWhat, planAdvice, ok := explainForPlan(failure); ok && t.Model.OnPlan() {
+		what, advice = planWhat, planAdvice
+	}
 	explained := *failure
 	explained.Message = fmt.Sprintf("Gateway %q (%s) %s: %s.%s", name, conv.Clip(t.Model.ID, conv.LongestName), what, strings.TrimRight(failure.WithStatus(), ". "), advice)
 	return &explained

@@ -1,6 +1,9 @@
 package proxy
 
 import (
+	"net/http"
+	"sync/atomic"
+
 	"patchbay/proxy/internal/health"
 	"patchbay/proxy/internal/images"
 	"patchbay/proxy/internal/learn"
@@ -20,6 +23,8 @@ type memory struct {
 	replay    *replay.Memory
 	images    *images.Memory
 	describer *vision.Describer
+	// planLimits holds the headers in which the ChatGPT plan last gave its limits.
+	planLimits atomic.Pointer[http.Header]
 }
 
 func newMemory(s *Server) *memory {

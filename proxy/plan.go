@@ -28,6 +28,7 @@ func (l *loop) replan(ctx context.Context) *conv.Error {
 		return &conv.Error{Fault: record.BadRequest, Status: http.StatusBadRequest, Message: "Patchbay: " + conv.Clip(err.Error(), conv.LongestMessage)}
 	}
 	l.plan, x.caller.Role, x.journal.Record.Kind = plan, plan.Role, plan.Role
+	x.showLastPlanLimits(plan.Primary)
 	for _, note := range plan.Notes {
 		x.journal.Note(record.Route, "%s", note)
 	}

@@ -85,6 +85,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusUpgradeRequired, "Patchbay streams over HTTP, not WebSocket.")
 	case route == "POST /v1/responses", route == "POST /v1/responses/compact":
 		s.respond(w, r, config, route != "POST /v1/responses")
+	case isPlanTool(route):
+		s.servePlanTool(w, r, config)
 	case route == "GET /v1/models":
 		serveModels(w, r, config)
 	case strings.HasPrefix(route, "GET /patchbay/") && s.Status != nil:

@@ -169,8 +169,9 @@ func (c *Catalog) Resolve(slug string) (m *Model, background bool, err error) {
 		m, err = c.resolveActive()
 		return m, slug == ReviewSlug, err
 	case slices.Contains(codexSlugs(), slug):
-		if m, err = c.resolveActive(); err == nil && c.input.ShowCodexModels && c.bySlug[m.Gateway+"/"+slug] != nil {
-			return c.bySlug[m.Gateway+"/"+slug], false, nil
+		m, err = c.resolveActive()
+		if err == nil && (c.input.ShowCodexModels || m.OnPlan()) && c.bySlug[m.Gateway+"/"+slug] != nil {
+			return c.bySlug[m.Gateway+"/"+slug], !c.input.ShowCodexModels, nil
 		}
 		return m, true, err
 	}

@@ -36,9 +36,8 @@ func (e *DiscoveryError) Error() string { return e.Message }
 func Discover(ctx context.Context, g *gateway.Gateway) (*Listing, error) {
 	ctx, cancel := context.WithTimeout(ctx, discoveryTimeout)
 	defer cancel()
-	listing, err := list(ctx, g)
+	listing, err := describe(ctx, g)
 	if err == nil {
-		listing.complete(g.Preset, loadBundle(nil))
 		return listing, nil
 	}
 	if err.Fault == record.Refused {
@@ -51,6 +50,18 @@ func Discover(ctx context.Context, g *gateway.Gateway) (*Listing, error) {
 		return nil, &DiscoveryError{err.Fault, fmt.Sprintf("gateway %s %.300s", g.Name, message)}
 	}
 	return nil, &DiscoveryError{err.Fault, fmt.Sprintf("cannot list the models of %s: %.300s", g.Name, message)}
+}
+
+// describe completes a list with the bundled data. A plan's list has everything, in the account's own order.
+func describe(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryError) {
+	if g.Preset.IsPlan() {
+		return listPlan(ctx, g)
+	}
+	listing, err := list(ctx, g)
+	if err == nil {
+		listing.complete(g.Preset, loadBundle(nil))
+	}
+	return listing, err
 }
 
 func list(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryError) {

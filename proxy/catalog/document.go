@@ -51,6 +51,8 @@ type codexEntry struct {
 	// Older releases of Codex require these two.
 	ParallelCalls bool `json:"supports_parallel_tool_calls"`
 	Summaries     bool `json:"supports_reasoning_summaries"`
+	// Rest holds the further members of a ChatGPT account's own entry.
+	Rest map[string]jsontext.Value `json:",embed"`
 }
 
 type reasoningLevel struct {
@@ -100,7 +102,7 @@ func (c *Catalog) writeDocument() document {
 		add(c.standIn(slug), ActiveSlug)
 	}
 	// Every value has a JSON form, so this cannot fail.
-	text, _ := json.Marshal(body, jsontext.AllowInvalidUTF8(true))
+	text, _ := json.Marshal(body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	const member = `"` + promptField + `":`
 	prompt, _ := jsontext.AppendQuote([]byte(member), defaultPrompt)
 	sum := sha256.New()
@@ -140,6 +142,7 @@ func (c *Catalog) entry(slug string, m *Model) codexEntry {
 	for _, tier := range m.ServiceTiers {
 		entry.Tiers = append(entry.Tiers, serviceTier{tier, tier, "Service tier " + tier})
 	}
+	m.addOwn(&entry)
 	return entry
 }
 
@@ -163,6 +166,7 @@ func (c *Catalog) activeEntry() codexEntry {
 // standIn replaces a model that Codex bundles, which some releases merge into the picker.
 func (c *Catalog) standIn(slug string) codexEntry {
 	entry, target := c.aliasEntry(slug)
+	entry.Rest = nil // It is large, and there are many stand-ins.
 	entry.DisplayName, entry.Description, entry.Visibility = slug, "Answered by "+target, "hide"
 	if c.input.ShowCodexModels && slug != ReviewSlug {
 		entry.Visibility = "list"

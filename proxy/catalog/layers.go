@@ -42,7 +42,7 @@ func (s *Source) newModel(listed Listed, bundled bundleLookup) *Model {
 	g := s.Gateway
 	m := &Model{
 		Slug: g.Name + "/" + listed.ID, Gateway: g.Name, ID: listed.ID,
-		Metadata: defaultMetadata(), notForChat: listed.NotForChat, listedWires: listed.Wires, listedFlags: listed.Flags, source: s,
+		Metadata: defaultMetadata(), notForChat: listed.NotForChat, listedWires: listed.Wires, listedFlags: listed.Flags, own: listed.Own, source: s,
 	}
 	m.DisplayName, m.Description = listed.ID, "via "+g.Name
 	if s.isLocal() {

@@ -29,6 +29,7 @@ type Listed struct {
 	Flags      profile.Flags     `json:"flags,omitzero"`        // quirks that follow from what the gateway says
 	NotForChat bool              `json:"not_for_chat,omitzero"` // embeddings, speech, images and the like
 	Warning    string            `json:"warning,omitzero"`
+	Own        *OwnEntry         `json:"own,omitzero"` // set for the models of a ChatGPT plan
 }
 
 func (l *Listed) familyID() string { return cmp.Or(l.Reported[baseModelField], l.ID) }

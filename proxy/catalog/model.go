@@ -29,6 +29,7 @@ type Model struct {
 	notForChat  bool
 	listedWires []profile.Wire
 	listedFlags profile.Flags
+	own         *OwnEntry
 	source      *Source
 	origins     [fieldCount]uint8 // indexes into origins, by position in Fields
 }

@@ -49,6 +49,10 @@ func (m *Memory) Allows(t *upstream.Target, request *conv.Request, item conv.Ite
 	if len(state.Data) == 0 {
 		return true
 	}
+	// The plan's state is always marked. A summary from before Patchbay may still be its own, and is all that is left of a thread.
+	if t.Model.OnPlan() && state.Kind == conv.Unmarked && item.Kind != conv.CompactionItem {
+		return false
+	}
 	hash := m.hash(state.Data)
 	if origin, known := m.origins.Peek(hash); known && origin != t.Origin {
 		return false
@@ -80,9 +84,13 @@ func (m *Memory) Reject(t *upstream.Target, history []conv.Item) (again bool) {
 
 // Mark returns the mark for a full gateway's state. While it is the only such
 // gateway there is none, so that the thread stays one that OpenAI takes directly.
+// A ChatGPT plan's state belongs to one account, so it always has the mark.
 func Mark(t *upstream.Target, gateways map[string]*gateway.Gateway) string {
 	if !t.Profile.FullResponses {
 		return ""
+	}
+	if t.Model.OnPlan() {
+		return t.Origin
 	}
 	for _, other := range gateways {
 		if other.URL != t.Gateway.URL && profile.Resolve(other.Preset, profile.Responses, "", other.Flags).FullResponses {

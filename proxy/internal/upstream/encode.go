@@ -15,6 +15,7 @@ type Job struct {
 	Request   *conv.Request
 	Role      record.Kind
 	FromCodex bool
+	IsLite    bool // Codex says that its tools are in an input item
 	// HasSearch is set if Patchbay runs web searches, and SearchSpent once the model has used up its rounds.
 	HasSearch, SearchSpent bool
 	// Replays reports whether a reasoning or compaction item may go to the target.
@@ -50,6 +51,10 @@ func (m *Message) SameBody(other *Message) bool {
 
 // Encode mends the history, maps the tools and writes the body. The same job and target always give the same bytes.
 func Encode(t *Target, job Job) (*Message, *conv.Error) {
+	if t.Model.OnPlan() && !job.FromCodex {
+		return nil, CodexOnly(t.Gateway.Name)
+	}
+	job.Request = fitThread(t, job)
 	request := job.Request
 	if request.Continues && !t.Wire.KeepsConversations {
 		return nil, conv.Errorf(record.BadRequest, "Gateway %q keeps no conversations, so previous_response_id cannot be used. Send the whole history as input.", t.Gateway.Name)
@@ -59,6 +64,7 @@ func Encode(t *Target, job Job) (*Message, *conv.Error) {
 	if failure != nil {
 		return nil, failure
 	}
+	p.KeepsClientMetadata = t.Model.OnPlan()
 	p.System, p.Turns = conv.Mend(items, historyRules(t, job))
 	if len(request.Instructions) > 0 {
 		p.System = slices.Insert(p.System, 0, conv.Part{Text: request.Instructions})

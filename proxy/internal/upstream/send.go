@@ -30,6 +30,8 @@ type Options struct {
 	StallLimit time.Duration
 	// OnFirstOutput is called when the answer begins.
 	OnFirstOutput func()
+	// OnPlanReply gets the headers of a reply of the ChatGPT plan, before any of its events.
+	OnPlanReply func(http.Header)
 	// Capture gets the bodies, unless it is nil.
 	Capture func(part string, body ...[]byte)
 }
@@ -89,6 +91,9 @@ func newCall(m *Message, options Options) gateway.Call {
 	if t.Wire.Header != nil {
 		header = t.Wire.Header(m.Prompt)
 	}
+	if t.Model.OnPlan() {
+		header = HeaderForPlan(options.ClientHeader)
+	}
 	if name := t.Profile.SessionHeader; name != "" {
 		header.Set(name, options.SessionID())
 	}
@@ -103,6 +108,10 @@ func newCall(m *Message, options Options) gateway.Call {
 // read takes the gateway's reply, which is either a refusal or an answer.
 func (a *Attempt) read(m *Message, response *http.Response, out *responses.Writer, watch *watchdog, options Options) error {
 	a.Record.Status, a.Record.RequestID = response.StatusCode, requestID(m.Target.Gateway, response)
+	if m.Target.Model.OnPlan() {
+		a.Record.Limits = readLimits(response.Header)
+		options.OnPlanReply(response.Header)
+	}
 	body := io.Reader(response.Body)
 	if options.Capture != nil {
 		var captured captureBuffer
