@@ -43,7 +43,7 @@ func (c *codex) startAppServer() *appServer {
 	watchdog := time.AfterFunc(2*patience, startProcess(c.t, cmd).kill)
 	c.t.Cleanup(func() { watchdog.Stop() })
 	s := &appServer{codex: c, in: in, out: jsontext.NewDecoder(out)}
-	s.call("initialize", `{"clientInfo":{"name":"patchbay-test","version":"1"}}`, new(struct{}))
+	s.call("initialize", `{"clientInfo":{"name":"patchbay-test","version":"1"},"capabilities":{"experimentalApi":true}}`, new(struct{}))
 	return s
 }
 
