@@ -26,7 +26,7 @@ const (
 	hello     = `{"model":"patchbay","input":"hi"}`
 )
 
-func testServer(t *testing.T, g *proxytest.Gateway) (*Server, *Config) {
+func testServer(t testing.TB, g *proxytest.Gateway) (*Server, *Config) {
 	reach := &gateway.Gateway{Name: "g", URL: proxytest.Start(t, g).URL, Wire: profile.Chat}
 	reach.Secrets = func(context.Context) (gateway.Secrets, error) { return gateway.Secrets{Key: testKey}, nil }
 	server, config := &Server{}, &Config{
