@@ -80,7 +80,8 @@ func TestKeyIsCleanedReplacedAndRemoved(t *testing.T) {
 		t.Errorf("after dropping the key: %+v", item)
 	}
 	wantInNoFile(t, a, "planted")
-	if must(a.Editor.RemoveGateway(t.Context(), "work")); inKeychain(t, third) {
+	must(a.Editor.RemoveGateway(t.Context(), "work"))
+	if inKeychain(t, third) {
 		t.Error("the secrets outlived their gateway")
 	}
 }
@@ -260,7 +261,8 @@ func TestSearchKeyStaysWithItsService(t *testing.T) {
 	_, err = key()
 	wantError(t, err, "saved for tavily")
 	item := a.Store.State().Settings.Search.Keychain
-	if must(a.Editor.Set(t.Context(), "search.key_env", "BRAVE_KEY")); inKeychain(t, item) || len(notes) != 1 {
+	must(a.Editor.Set(t.Context(), "search.key_env", "BRAVE_KEY"))
+	if inKeychain(t, item) || len(notes) != 1 {
 		t.Errorf("item kept: %t; notes %v", inKeychain(t, item), notes)
 	}
 }

@@ -113,7 +113,8 @@ func TestCodexFollowsUseAndListen(t *testing.T) {
 	if notes := must(a.Editor.Set(t.Context(), "listen", taken)); len(notes) != 1 || !strings.Contains(notes[0].String(), "in use") || strings.Contains(config(), taken) {
 		t.Errorf("Codex was pointed at another program: %v", notes)
 	}
-	if must(a.Editor.Set(t.Context(), "listen", free)); !strings.Contains(config(), free) {
+	must(a.Editor.Set(t.Context(), "listen", free))
+	if !strings.Contains(config(), free) {
 		t.Errorf("the address did not follow:\n%s", config())
 	}
 }

@@ -54,7 +54,8 @@ func TestLessonOutlivesARestartUntilForgotten(t *testing.T) {
 	s, _ := start(t, a)
 	must(a.Store.Forget(func(profile.Lesson) bool { return true }))
 	eventually(t, "the proxy to forget", func() bool { return len(s.Current().Lessons) == 0 })
-	if textOf(turn(s)); len(g.Refusals()) != 2 {
+	textOf(turn(s))
+	if len(g.Refusals()) != 2 {
 		t.Errorf("refusals: %q", g.Refusals())
 	}
 }

@@ -80,7 +80,8 @@ func TestManyRequestsShareOneRunOfCodexAndOneRenewal(t *testing.T) {
 				}
 			})
 		}
-		if requests.Wait(); starts() != run+1 {
+		requests.Wait()
+		if starts() != run+1 {
 			t.Errorf("Codex was started %d times, want %d", starts(), run+1)
 		}
 	}

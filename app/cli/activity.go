@@ -15,7 +15,7 @@ import (
 	"patchbay/proxy/record"
 )
 
-// Fixed columns, since --follow cannot see the rows to come.
+// activityRow has fixed columns, because --follow cannot see the rows to come.
 const activityRow = "%5v  %-8s  %-10s  %-10s  %6s  %6s  %6s  %5s  %5s  %s"
 
 // listedRequest is a record with the figures that follow from it. Nil is unknown.

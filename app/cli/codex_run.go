@@ -37,7 +37,7 @@ func codexRunCommand(e *env) *cobra.Command {
 		if err := codex.ClearModelCache(); err != nil {
 			return err
 		}
-		defer codex.ClearModelCache() //nolint:errcheck // it expires within minutes
+		defer codex.ClearModelCache() //nolint:errcheck // The cache expires within minutes anyway.
 		return runInOurPlace(child)
 	})
 	return cmd
@@ -56,7 +56,7 @@ func runInOurPlace(child *exec.Cmd) error {
 	for {
 		select {
 		case received := <-signals:
-			if received != os.Interrupt { // the terminal sends Ctrl-C to the child too
+			if received != os.Interrupt { // The terminal sends Ctrl-C to the child too.
 				_ = child.Process.Signal(received)
 			}
 		case err := <-exited:

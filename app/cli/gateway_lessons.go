@@ -11,14 +11,14 @@ import (
 	"patchbay/proxy/profile"
 )
 
-// concerns reports whether a lesson is about GATEWAY or GATEWAY/MODEL. An empty target matches all.
-func concerns(lesson profile.Lesson, target string) bool {
+// lessonIsAbout reports whether a lesson is about GATEWAY or GATEWAY/MODEL. An empty target matches all.
+func lessonIsAbout(lesson profile.Lesson, target string) bool {
 	name, id, _ := strings.Cut(target, "/")
 	return target == "" || strings.EqualFold(lesson.Gateway, name) && (id == "" || lesson.Model == "" || lesson.Model == id)
 }
 
 func lessonsOf(state *store.State, target string) []profile.Lesson {
-	return slices.DeleteFunc(slices.Clone(state.Lessons), func(lesson profile.Lesson) bool { return !concerns(lesson, target) })
+	return slices.DeleteFunc(slices.Clone(state.Lessons), func(lesson profile.Lesson) bool { return !lessonIsAbout(lesson, target) })
 }
 
 // optionalTarget returns the GATEWAY[/MODEL] that may start args, if the gateway exists.
@@ -57,7 +57,7 @@ func gatewayForgetCommand(e *env) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			count, err := e.app.Store.Forget(func(l profile.Lesson) bool { return concerns(l, target) && (len(args) == 1 || l.Flag == args[1]) })
+			count, err := e.app.Store.Forget(func(l profile.Lesson) bool { return lessonIsAbout(l, target) && (len(args) == 1 || l.Flag == args[1]) })
 			return done(cmd, nil, err, "Forgot %s.", counted(count, "learned quirk"))
 		}),
 	}

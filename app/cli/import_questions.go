@@ -49,7 +49,7 @@ func askConsent(cmd *cobra.Command, offers []transfer.Offer) error {
 	lines := bufio.NewReader(cmd.InOrStdin())
 	agrees := func(question string) (bool, error) {
 		fmt.Fprint(cmd.ErrOrStderr(), plain(question)+" [y/N] ")
-		answer, _ := interruptibly(cmd.Context(), func() ([]byte, error) { return lines.ReadBytes('\n') }) // the end of input is a no
+		answer, _ := readUntilInterrupt(cmd.Context(), func() ([]byte, error) { return lines.ReadBytes('\n') }) // The end of input counts as no.
 		answer = strings.ToLower(strings.TrimSpace(answer))
 		return answer == "y" || answer == "yes", cmd.Context().Err()
 	}

@@ -52,7 +52,8 @@ model_providers.us = { base_url = "http://localhost:8788/v1" }`)
 	s.want("", "gateway edit relay --name first", "")
 	s.want("", "gateway edit another --name second", "")
 	before := settingsText()
-	if s.want("", "import", "nothing new"); settingsText() != before || strings.Contains(before, plantedKey) {
+	s.want("", "import", "nothing new")
+	if settingsText() != before || strings.Contains(before, plantedKey) {
 		t.Errorf("the settings went from\n%s\nto\n%s", before, settingsText())
 	}
 }

@@ -24,8 +24,8 @@ func terminal(cmd *cobra.Command) (fd int, ok bool) {
 	return int(file.Fd()), term.IsTerminal(int(file.Fd()))
 }
 
-// interruptibly returns when ctx ends, although the read goes on.
-func interruptibly(ctx context.Context, read func() ([]byte, error)) (string, error) {
+// readUntilInterrupt returns when ctx ends, although the read goes on.
+func readUntilInterrupt(ctx context.Context, read func() ([]byte, error)) (string, error) {
 	var text []byte
 	done := make(chan error, 1)
 	go func() {
@@ -42,7 +42,7 @@ func interruptibly(ctx context.Context, read func() ([]byte, error)) (string, er
 }
 
 func readInput(cmd *cobra.Command) (string, error) {
-	text, err := interruptibly(cmd.Context(), func() ([]byte, error) {
+	text, err := readUntilInterrupt(cmd.Context(), func() ([]byte, error) {
 		return io.ReadAll(io.LimitReader(transform.NewReader(cmd.InOrStdin(), unicode.BOMOverride(transform.Nop)), maxInput+1))
 	})
 	if len(text) > maxInput {
@@ -57,10 +57,10 @@ func prompt(cmd *cobra.Command, fd int, question string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = term.Restore(fd, state) }() // an interrupt would leave the echo off
+	defer func() { _ = term.Restore(fd, state) }() // Otherwise an interrupt would leave the echo off.
 	fmt.Fprint(cmd.ErrOrStderr(), plain(question)+": ")
 	defer fmt.Fprintln(cmd.ErrOrStderr())
-	return interruptibly(cmd.Context(), func() ([]byte, error) { return term.ReadPassword(fd) })
+	return readUntilInterrupt(cmd.Context(), func() ([]byte, error) { return term.ReadPassword(fd) })
 }
 
 // readSecrets returns one value for each label: from prompts on a terminal,

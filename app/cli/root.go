@@ -45,10 +45,10 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 // Run carries out a command line and returns the exit status.
 func Run(args []string, desktop Desktop) int {
 	gateway.UserAgent = product.Name + "/" + product.Version
-	cobra.MousetrapHelpText = "" // a double-click on Windows starts the app
+	cobra.MousetrapHelpText = "" // A double-click on Windows starts the app.
 	ctx, stop := untilInterrupt(context.Background())
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt is not caught
+	context.AfterFunc(ctx, stop) // A second interrupt is not caught.
 	root := rootCommand(&env{desktop: desktop})
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

@@ -39,7 +39,7 @@ func setCommand(e *env) *cobra.Command {
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.Flags().Bool("key-stdin", false, "")
-	_ = cmd.Flags().MarkHidden("key-stdin") // habit from `gateway add`; search.key reads it anyway
+	_ = cmd.Flags().MarkHidden("key-stdin") // Users bring this flag from `gateway add`, and search.key reads standard input anyway.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) > 0 && strings.EqualFold(args[0], searchKey):

@@ -43,7 +43,7 @@ func (c Config) Configure() (result Result, err error) {
 		configChanged, err := rewrite(c.Path(), func(file content) (content, error) {
 			was.NoConfig = was.NoConfig || !file.exists
 			after, err := c.connected(file, &was)
-			if err == nil && file.exists && after != file && result.Backup == "" { // once, so that a second try is quick
+			if err == nil && file.exists && after != file && result.Backup == "" { // It is made only once, so that a second try is quick.
 				result.Backup, err = c.backUp(file.text)
 			}
 			return after, errors.Join(err, r.store(c, &was))

@@ -9,6 +9,6 @@ func (c Config) EarlierChoice() (provider, model string) {
 		return "", ""
 	}
 	was, _ := r.original(c)
-	values, _ := splice.New("model = " + was.Model).Decode() // an absent key does not parse, and gives ""
+	values, _ := splice.New("model = " + was.Model).Decode() // An absent key does not parse, which gives "".
 	return was.providerID(), values.Text(modelKey)
 }

@@ -107,14 +107,14 @@ func replace(path string, before, after content) error {
 	if err := expect(path, before); err != nil {
 		return err
 	}
-	if exchange(draft, path) != nil { // a new file, or a system that cannot
+	if exchange(draft, path) != nil { // The file is new, or the system cannot swap files.
 		return atomic.ReplaceFile(draft, path)
 	}
-	return rescue(draft, path, before.text)
+	return keepLateEdit(draft, path, before.text)
 }
 
-// rescue keeps an edit that reached the displaced file after the last check.
-func rescue(displaced, path, expected string) error {
+// keepLateEdit keeps an edit that reached the displaced file after the last check.
+func keepLateEdit(displaced, path, expected string) error {
 	if old, err := readFile(displaced); err != nil || !strings.HasPrefix(old.text, expected) {
 		return errors.Join(cmp.Or(err, errEditedMeanwhile), exchange(displaced, path))
 	}

@@ -20,7 +20,8 @@ func TestMain(m *testing.M) {
 func crashes(writes int, step func()) (crashed bool) {
 	type crash struct{}
 	afterWrite = func() {
-		if writes--; writes == 0 {
+		writes--
+		if writes == 0 {
 			panic(crash{})
 		}
 	}
@@ -95,11 +96,11 @@ func TestEditInTheInstantOfTheWriteIsKept(t *testing.T) {
 		letWritersFinish = func() {}
 		put(t, displaced, "old\nappended\n")
 	}
-	check(t, rescue(displaced, c.Path(), "old\n"))
+	check(t, keepLateEdit(displaced, c.Path(), "old\n"))
 	wantFile(t, c.Path(), "ours\nappended\n")
 
 	put(t, displaced, "rewritten\n")
-	if err := rescue(displaced, c.Path(), "old\n"); !errors.Is(err, errEditedMeanwhile) {
+	if err := keepLateEdit(displaced, c.Path(), "old\n"); !errors.Is(err, errEditedMeanwhile) {
 		t.Errorf("error = %v", err)
 	}
 	wantFile(t, c.Path(), "rewritten\n")

@@ -25,7 +25,7 @@ type Hazard struct {
 func (c Config) Hazards() []Hazard {
 	values, err := readValues(c.Path())
 	if err != nil {
-		return nil // Status reports it
+		return nil // Status reports the fault.
 	}
 	hazards := slices.Concat(c.configHazards(values), c.envHazards())
 	for _, layer := range c.layers(values) {
@@ -148,7 +148,7 @@ func managedPath(codexHome string) string {
 }
 
 func (l layer) hazards() []Hazard {
-	values, _ := readValues(l.path) // Codex names a broken layer itself
+	values, _ := readValues(l.path) // Codex names a broken layer itself.
 	var overridden []string
 	for _, key := range l.keys {
 		if value := values.Text(key); value != "" && value != ID {

@@ -10,7 +10,7 @@ func (c Config) Unpin() (was string, err error) {
 		return "", nil
 	}
 	err = c.withRecord(func(*record) error {
-		_, err := c.amend(func(p *patch) {
+		_, err := c.editConfig(func(p *patch) {
 			if was = pinnedModel(p.before); was != "" {
 				p.set(setting{key: modelKey, value: ID})
 			}
@@ -24,7 +24,7 @@ func (c Config) Unpin() (was string, err error) {
 // was configured from this data folder and still points to it.
 func (c Config) Mend() error {
 	if CheckBinary(c.Binary) != nil {
-		return nil // the installed copy, if any, keeps the job
+		return nil // Codex stays with the installed copy, if there is one.
 	}
 	return c.withRecord(func(r *record) (err error) {
 		for c.CodexHome = range r.Homes {
@@ -35,7 +35,7 @@ func (c Config) Mend() error {
 }
 
 func (c Config) mendHome() error {
-	changed, err := c.amend(func(p *patch) {
+	changed, err := c.editConfig(func(p *patch) {
 		if shimHome(p.before) == c.DataDir {
 			p.set(c.keepingLink(p.before).provider()...)
 			p.set(c.planTools()...)
@@ -47,8 +47,8 @@ func (c Config) mendHome() error {
 	return err
 }
 
-// amend edits config.toml, if there is one.
-func (c Config) amend(edit func(*patch)) (changed bool, err error) {
+// editConfig edits config.toml, if there is one.
+func (c Config) editConfig(edit func(*patch)) (changed bool, err error) {
 	return rewrite(c.Path(), func(file content) (content, error) {
 		p, err := newPatch(c.Path(), file.text)
 		if err != nil || !file.exists {

@@ -98,9 +98,9 @@ func (p *patch) setAside(key splice.Key, marker string) error {
 func (p *patch) disconnect(was original, purge bool) {
 	if purge && shimArgs(p.before) != nil {
 		p.Remove(tableKey)
-		p.revive(providerMarker)
+		p.uncommentSetAside(providerMarker)
 	}
-	p.revive(catalogMarker)
+	p.uncommentSetAside(catalogMarker)
 	if isActive(p.before) {
 		p.putBack(providerKey, was.Provider)
 	}
@@ -130,8 +130,8 @@ func (p *patch) putBack(key splice.Key, raw string) {
 	p.Set(key, raw)
 }
 
-// revive uncomments what was set aside, unless a later edit took its place.
-func (p *patch) revive(marker string) {
+// uncommentSetAside uncomments what was set aside, unless a later edit took its place.
+func (p *patch) uncommentSetAside(marker string) {
 	kept := *p.Document
 	p.Uncomment(marker)
 	if *p.Document == kept {

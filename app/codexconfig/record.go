@@ -42,7 +42,7 @@ type original struct {
 }
 
 func (o original) providerID() string {
-	values, _ := splice.New("id = " + o.Provider).Decode() // an absent key does not parse, and gives ""
+	values, _ := splice.New("id = " + o.Provider).Decode() // An absent key does not parse, which gives "".
 	return values.Text(splice.Key{"id"})
 }
 

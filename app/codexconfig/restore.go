@@ -74,7 +74,7 @@ func (c Config) putFilesBack(was original, purge bool) (changed bool, err error)
 	return changed || envChanged, err
 }
 
-// remainder is a file reduced to text: none at all, if we made it and nothing is left.
+// remainder returns the file with its new text, or no file if we made it and nothing is left.
 func remainder(file content, text string, madeByUs bool) content {
 	return content{text: text, exists: file.exists && (text != "" || !madeByUs)}
 }

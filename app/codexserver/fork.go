@@ -67,7 +67,7 @@ func (s *Server) idleConfigFor(folder string) idleConfig {
 			Servers map[string]struct{} `json:"mcp_servers"`
 		} `json:"config"`
 	}
-	_ = s.call("config/read", params, &answer) // without it forks are only slower
+	_ = s.call("config/read", params, &answer) // Without it forks are only slower.
 	config := idleConfig{Servers: map[string]switchedOff{}}
 	for name := range answer.Config.Servers {
 		config.Servers[name] = switchedOff{}

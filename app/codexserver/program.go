@@ -33,7 +33,7 @@ func (p Program) RememberCaller() {
 		return
 	}
 	if known, _ := p.callerFile().Read(); known != path {
-		_ = p.callerFile().Update(func(known *string) { *known = path }) // the next call tries again
+		_ = p.callerFile().Update(func(known *string) { *known = path }) // The next call tries again.
 	}
 }
 

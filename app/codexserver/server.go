@@ -85,7 +85,7 @@ func (s *Server) launch(ctx context.Context) error {
 	// Codex ends cleanly when its input does, and that also reaches it through npm's launcher.
 	s.cmd.Cancel, s.cmd.WaitDelay = input.Close, exitLimit
 	s.input, s.output = input, jsontext.NewDecoder(output, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	context.AfterFunc(ctx, func() { _ = output.Close() }) // which ends a call that is waiting
+	context.AfterFunc(ctx, func() { _ = output.Close() }) // This ends a call that is waiting.
 	return s.cmd.Start()
 }
 
@@ -106,7 +106,7 @@ func (s *Server) initialize() error {
 // Close ends Codex and waits for it.
 func (s *Server) Close() {
 	s.stop()
-	_ = s.cmd.Wait() // every answer has been read, so its exit status adds nothing
+	_ = s.cmd.Wait() // Every answer has been read, so its exit status adds nothing.
 }
 
 type request struct {
@@ -130,7 +130,7 @@ func (s *Server) call(method string, params, result any) error {
 	if err != nil {
 		return err
 	}
-	_, _ = s.input.Write(append(line, '\n')) // if Codex has ended, the read below says so
+	_, _ = s.input.Write(append(line, '\n')) // If Codex has ended, the read below says so.
 	for {
 		var answer message
 		if json.UnmarshalDecode(s.output, &answer) != nil {

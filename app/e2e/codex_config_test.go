@@ -106,7 +106,8 @@ func TestCodexBypassesASystemProxyAndKeepsTheUsersExceptions(t *testing.T) {
 		}
 
 		check(t, os.Remove(filepath.Join(h.codex, ".env")))
-		if c.attempt("Hello"); captured.Load() == 0 {
+		c.attempt("Hello")
+		if captured.Load() == 0 {
 			t.Error("Codex needs no NO_PROXY after all")
 		}
 	})
@@ -126,7 +127,8 @@ func TestCodexRunLeavesTheFileAlone(t *testing.T) {
 			t.Errorf("the printed command gave %+v", got)
 		}
 		wrong := h.command(h.program, "codex", "run", "--", "--no-such-option")
-		if finish(t, wrong); wrong.ProcessState.ExitCode() != 2 {
+		finish(t, wrong)
+		if wrong.ProcessState.ExitCode() != 2 {
 			t.Errorf("exit code = %d, want Codex's 2", wrong.ProcessState.ExitCode())
 		}
 		if h.codexConfig() != before {
@@ -263,7 +265,8 @@ func TestKillingConfigureOrRestoreLosesNothing(t *testing.T) {
 		victim := startProcess(t, h.command(h.program, args...))
 		time.Sleep(whole * time.Duration(i) / kills)
 		victim.kill()
-		if h.run("codex", "restore", "--purge"); h.codexConfig() != original {
+		h.run("codex", "restore", "--purge")
+		if h.codexConfig() != original {
 			t.Fatalf("after killing %s:\n%q", args, h.codexConfig())
 		}
 		if i%2 == 1 {

@@ -53,7 +53,8 @@ func TestTrayClickMovesTheNextRequest(t *testing.T) {
 	for _, model := range []string{"small", "big"} {
 		p.click("Model > " + model)
 		p.showsChecked("Model > "+model, true)
-		if send(); second.Last().Model != model {
+		send()
+		if second.Last().Model != model {
 			t.Errorf("the request named %q, want %q", second.Last().Model, model)
 		}
 	}

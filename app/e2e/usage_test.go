@@ -45,7 +45,8 @@ func mixedReply(n int, wire profile.Wire) proxytest.Reply {
 }
 
 func (u *usageTotals) add(reply proxytest.Reply) {
-	switch u.Requests++; {
+	u.Requests++
+	switch {
 	case reply.Error != nil:
 		u.Failed++
 	case reply.NoUsage:

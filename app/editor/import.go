@@ -26,7 +26,7 @@ func (e *Editor) OwnOffers(ctx context.Context) ([]transfer.Offer, error) {
 	}
 	offers, readErr := transfer.Own(codex)
 	for i := range offers {
-		offers[i].Allowed = true // the user has bound each variable and command to its host already
+		offers[i].Allowed = true // The user has bound each variable and command to its host already.
 	}
 	offers, err = e.PlanImport(ctx, offers)
 	return offers, errors.Join(readErr, err)
@@ -96,12 +96,12 @@ func (e *Editor) discoverAll(ctx context.Context, gateways []*settings.Gateway) 
 	group.SetLimit(16)
 	for i, g := range gateways {
 		group.Go(func() error {
-			if ctx.Err() == nil { // the running proxy asks the rest
+			if ctx.Err() == nil { // The running proxy asks the rest.
 				notes[i] = e.discoverBriefly(ctx, g)
 			}
 			return nil
 		})
 	}
-	_ = group.Wait() // failures are in the notes
+	_ = group.Wait() // Failures are in the notes.
 	return slices.Concat(notes...)
 }

@@ -103,7 +103,7 @@ func (e *Editor) savedAs(ctx context.Context, existing []*settings.Gateway, o *t
 func (e *Editor) hasKeyOf(ctx context.Context, g *settings.Gateway, o *transfer.Offer) bool {
 	switch {
 	case o.Secrets.Key != "" && g.KeyStored:
-		stored, _ := e.vault.Stored(ctx, vault.ForGateway(g)) // a key that cannot be read matches none
+		stored, _ := e.vault.Stored(ctx, vault.ForGateway(g)) // A key that cannot be read matches none.
 		return stored.Key == strings.TrimSpace(o.Secrets.Key)
 	case o.Allowed && o.Local.KeyVariable != "":
 		return g.KeyEnv == o.Local.KeyVariable
@@ -122,7 +122,8 @@ func renameSlugs(models map[string]settings.Values, names map[string]string) {
 					slugs = append(slugs, names[strings.ToLower(name)]+"/"+id)
 				}
 			}
-			if edits[field] = strings.Join(slugs, ","); len(slugs) == 0 {
+			edits[field] = strings.Join(slugs, ",")
+			if len(slugs) == 0 {
 				delete(edits, field)
 			}
 		}

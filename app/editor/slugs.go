@@ -32,7 +32,7 @@ func (e *Editor) checkSlug(ctx context.Context, slug string) (notes Notes, err e
 		return nil, nil
 	}
 	if last.Error == "" {
-		e.discoverBriefly(ctx, g) // the model may be newer than the list
+		e.discoverBriefly(ctx, g) // The model may be newer than the list.
 	}
 	return checkUnlisted(e.store.State(), g, id)
 }
@@ -44,7 +44,7 @@ func checkUnlisted(s *store.State, g *settings.Gateway, id string) (notes Notes,
 	notes.add("%s has not listed %s, so it is added by hand.", g.Name, id)
 	switch near := s.Catalog.Find(s.Catalog.Suggest(g.Slug(id))); {
 	case near == nil || near.Gateway != g.Name || !near.Listed:
-	case withoutDigits(near.ID) == withoutDigits(id): // another version or size is no slip
+	case withoutDigits(near.ID) == withoutDigits(id): // Another version or size is not a typing mistake.
 		notes.add("The nearest that it lists is %s.", near.Slug)
 	default:
 		return nil, remedy.Remedy{Action: remedy.AddModel, Gateway: g.Name}.For(fmt.Errorf("%s does not list %q; did you mean %s?", g.Name, id, near.Slug))

@@ -32,7 +32,7 @@ func (e *Editor) Use(ctx context.Context, target string) (Notes, error) {
 			g.Model = id
 		}
 		if notes != nil {
-			g.Edits(id) // an unlisted model stays in the picker after the next switch
+			g.Edits(id) // This keeps an unlisted model in the picker after the next switch.
 		}
 		return nil
 	})

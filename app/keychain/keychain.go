@@ -70,7 +70,7 @@ func (k *Keychain) Add(ctx context.Context, label string, item Item) (string, er
 	id := label + "." + strings.ToLower(rand.Text()[:8]) + k.ownerMark()
 	write := start(k.deadline, func() (Item, error) { return item, explain(keyring.Set(service, id, string(text))) })
 	if _, err := write.wait(ctx); err != nil {
-		go func() { // a prompt that is answered late must not leave a key behind
+		go func() { // A prompt that is answered late must not leave a key behind.
 			<-write.done
 			if write.err == nil {
 				_ = k.Remove(context.Background(), id)
@@ -107,7 +107,7 @@ func (k *Keychain) read(id string) (Item, error) {
 	if item.Version > version {
 		return Item{}, errors.New("the stored key was saved by a newer Patchbay; update Patchbay to use it")
 	}
-	if err != nil { // the decoder's message could quote the key
+	if err != nil { // The decoder's message could quote the key.
 		return Item{}, fmt.Errorf("%w, or was changed by another program", ErrMissing)
 	}
 	return item, nil

@@ -12,7 +12,7 @@ import (
 	"patchbay/app/settings"
 )
 
-// Winsock's codes, which are not the syscall package's.
+// These are Winsock's codes, which differ from the syscall package's.
 const (
 	windowsReserved syscall.Errno = 10013
 	windowsInUse    syscall.Errno = 10048
@@ -20,7 +20,7 @@ const (
 
 // Listen opens the proxy's port. Its error names the cause in plain words.
 func Listen(address string) (net.Listener, error) {
-	config := net.ListenConfig{KeepAlive: -1} // loopback cannot fail silently
+	config := net.ListenConfig{KeepAlive: -1} // A loopback connection cannot fail silently, so it needs no probes.
 	listener, err := config.Listen(context.Background(), "tcp", address)
 	if err == nil {
 		return listener, nil

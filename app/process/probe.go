@@ -14,7 +14,7 @@ import (
 	"patchbay/proxy"
 )
 
-// What Probe finds, when it does not find our proxy.
+// Probe returns one of these errors when it does not find our proxy.
 var (
 	ErrStopped = errors.New("the proxy is not running")
 	ErrForeign = errors.New("another program, or another user's Patchbay, holds the port")

@@ -58,7 +58,7 @@ func ClaimProxy(home settings.Home) (*ProxyClaim, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot write to Patchbay's folder: %w", err)
 	}
-	_ = os.Remove(InfoFile(home)) // left by a process that was killed
+	_ = os.Remove(InfoFile(home)) // A process that was killed may have left this file.
 	return claim, nil
 }
 

@@ -20,7 +20,7 @@ func quitFile(home settings.Home) string { return home.Path("quit") }
 // Quit asks this home's proxy, tray and window to end, and waits for the proxy.
 func Quit(ctx context.Context, home settings.Home) (wasRunning bool, err error) {
 	wasRunning = Running(home)
-	_ = AskWindow(home, CloseWindow) // it fails if there never was a window
+	_ = AskWindow(home, CloseWindow) // It fails if there never was a window.
 	// An empty file fits on a full disk.
 	if err := os.WriteFile(quitFile(home), nil, 0o600); err != nil && wasRunning {
 		return true, err

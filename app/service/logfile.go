@@ -18,7 +18,7 @@ type logFile struct {
 }
 
 func newLogFile(path string, report func(error)) *logFile {
-	_ = os.MkdirAll(filepath.Dir(path), 0o700) // lumberjack would let others in
+	_ = os.MkdirAll(filepath.Dir(path), 0o700) // Otherwise lumberjack makes it readable by others.
 	return &logFile{file: lumberjack.Logger{Filename: path, MaxSize: 5, MaxBackups: 3}, report: report}
 }
 

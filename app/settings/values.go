@@ -66,7 +66,7 @@ func (b Body) JSON() map[string]jsontext.Value {
 	for name, text := range b {
 		value := jsontext.Value(text)
 		if !value.IsValid() {
-			value, _ = jsontext.AppendQuote(nil, text) // invalid UTF-8 is replaced
+			value, _ = jsontext.AppendQuote(nil, text) // Invalid UTF-8 is replaced.
 		}
 		fields[name] = value
 	}

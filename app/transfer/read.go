@@ -46,7 +46,7 @@ func ownCodex(codex codexconfig.Config) ([]Offer, error) {
 	if config.Provider == codexconfig.ID {
 		config.Provider, config.Model = codex.EarlierChoice()
 	}
-	files, _ := os.ReadDir(codex.CodexHome) // a missing folder has no profiles
+	files, _ := os.ReadDir(codex.CodexHome) // A missing folder has no profiles.
 	var unreadable error
 	for _, file := range files {
 		if !strings.HasSuffix(file.Name(), ".config.toml") {
@@ -155,7 +155,7 @@ func readAnyTOML(text, source string) ([]Offer, error) {
 func readText(path string) (string, error) {
 	file, err := os.Open(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return "", failure.Err // callers name the path
+		return "", failure.Err // Callers name the path.
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxTextSize+1))

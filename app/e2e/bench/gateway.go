@@ -37,7 +37,7 @@ func startGateway(address string) (*replayer, error) {
 		return nil, err
 	}
 	g := &replayer{url: "http://" + listener.Addr().String() + "/v1"}
-	go func() { _ = http.Serve(listener, g) }() // until the program ends
+	go func() { _ = http.Serve(listener, g) }() // It serves until the program ends.
 	return g, nil
 }
 

@@ -70,7 +70,7 @@ func runRound(w workload, c *contender, round int) (result, error) {
 	if err := group.Wait(); err != nil {
 		return result{}, err
 	}
-	time.Sleep(20 * time.Millisecond) // logging and collection that follow an answer count too
+	time.Sleep(20 * time.Millisecond) // Logging and collection that follow an answer count too.
 	after, err := c.cpu()
 	return result{(after - before) / time.Duration(w.requests), median(latencies)}, err
 }
@@ -107,7 +107,8 @@ func newReport(wire string, contenders []*contender) *report {
 	r := &report{contenders: contenders}
 	columns := []string{wire + ": CPU ms a request", "relay", "Patchbay", "× relay", "added ms"}
 	for i, c := range contenders {
-		if r.idle = append(r.idle, c.megabytes("VmRSS")); i > 1 {
+		r.idle = append(r.idle, c.megabytes("VmRSS"))
+		if i > 1 {
 			columns = append(columns, c.name, "× Patchbay", "added ms")
 		}
 	}

@@ -155,7 +155,7 @@ func screenshots(count int) (items []string) {
 	for i := range count {
 		_, _ = random.Read(screen.Pix[:3<<18])
 		var file bytes.Buffer
-		_ = png.Encode(&file, screen) // a buffer takes every write
+		_ = png.Encode(&file, screen) // A write to a buffer cannot fail.
 		url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())
 		items = append(items, step(fmt.Sprint("image_", i), `[{"type":"input_image","image_url":"`+url+`"}]`)...)
 	}

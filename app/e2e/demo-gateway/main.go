@@ -28,7 +28,7 @@ func main() {
 
 	const pace = 30 * time.Millisecond
 	log.Fatal(http.Serve(gateway, &proxytest.Gateway{
-		Key:    os.Getenv("DEMO_GATEWAY_KEY"), // none unless a check asks for one
+		Key:    os.Getenv("DEMO_GATEWAY_KEY"), // There is none unless a check asks for one.
 		Models: []proxytest.Model{{ID: "demo", Window: 128_000}},
 		Script: proxytest.InOrder(
 			proxytest.Reply{Pace: pace, Text: "I will read the file first.", Calls: []proxytest.Call{{Name: "exec_command", Arguments: `{"cmd":"cat greeting.txt","login":false}`}}},

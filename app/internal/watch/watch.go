@@ -23,7 +23,7 @@ const (
 // channel closes when ctx ends.
 func Files(ctx context.Context, paths ...string) (<-chan struct{}, error) {
 	folder := filepath.Dir(paths[0])
-	_ = os.MkdirAll(folder, 0o700) // Add reports a failure
+	_ = os.MkdirAll(folder, 0o700) // Add reports a failure.
 	watcher, err := fsnotify.NewWatcher()
 	if err == nil {
 		if err = watcher.Add(folder); err != nil {
@@ -81,7 +81,7 @@ func (w *fileWatch) run(ctx context.Context) {
 			if info, err := os.Stat(event.Name); filepath.Ext(event.Name) == ".toml" && (err != nil || info.Size() == 0) {
 				saved = time.After(refillTime)
 			}
-		case <-w.Errors: // events were lost
+		case <-w.Errors: // Events were lost, so anything may have changed.
 			saved = time.After(saveTime)
 		case <-saved:
 			w.extend()

@@ -29,7 +29,7 @@ func (d *Document) Set(key Key, raw string) {
 		d.insertLineAfter(sibling.end, pairIn(sibling.table))
 	case len(parent) > 0:
 		d.AppendLine(d.newline() + "[" + parent.String() + "]" + d.newline() + pairIn(parent))
-	case strings.HasPrefix(d.text, "#:schema"): // editors look for it on the first line
+	case strings.HasPrefix(d.text, "#:schema"): // Editors look for it on the first line.
 		d.insertLineAfter(0, pairIn(nil))
 	default:
 		d.replace(0, 0, pairIn(nil)+d.newline())
@@ -53,7 +53,7 @@ func (d *Document) Remove(key Key) {
 		case !it.key.within(key):
 		case !it.inline:
 			d.removeExpression(it)
-		case !it.table.within(key): // otherwise it goes with its braces
+		case !it.table.within(key): // Otherwise it goes with its braces.
 			d.removeInline(items[:i], it)
 		}
 	}
@@ -66,7 +66,7 @@ func (d *Document) removeExpression(it item) {
 		return
 	}
 	if above := d.beforeNewline(start); it.header && start > 0 && d.lineStart(above) == above {
-		start = above // the blank line that sets a table apart
+		start = above // This is the blank line that sets a table apart.
 	}
 	d.removeLines(start, end)
 }

@@ -87,7 +87,8 @@ func (db *database) page(number uint32) ([]byte, error) {
 	if number == 0 || db.visited[number] {
 		return nil, errDamaged
 	}
-	if db.visited[number] = true; len(db.visited)*db.pageSize > mostBytes {
+	db.visited[number] = true
+	if len(db.visited)*db.pageSize > mostBytes {
 		return nil, fmt.Errorf("the table is larger than %d MiB", mostBytes>>20)
 	}
 	page := make([]byte, db.usable)
@@ -133,7 +134,7 @@ func (db *database) walk(number uint32, visit func([]string)) error {
 }
 
 func (db *database) readRow(cell *cursor, visit func([]string)) error {
-	size, _ := cell.varint(), cell.varint() // the second is the row's id
+	size, _ := cell.varint(), cell.varint() // The second is the row's id.
 	record := bytes.Clone(cell.take(db.sizeInCell(size)))
 	for next := cell; uint64(len(record)) < size; {
 		// The cell ends with the number of an overflow page, and each of those starts with the next one's.

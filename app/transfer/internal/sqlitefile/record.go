@@ -32,7 +32,8 @@ func (c *cursor) number(size uint64) (value uint64) {
 func (c *cursor) varint() (value uint64) {
 	for range 8 {
 		b := c.number(1)
-		if value = value<<7 | b&0x7f; b < 0x80 {
+		value = value<<7 | b&0x7f
+		if b < 0x80 {
 			return value
 		}
 	}
