@@ -41,6 +41,10 @@ func (l *loop) learnWindow(failure *conv.Error) {
 	if failure.Fault != record.Overflow || failure.TooManyBytes {
 		return
 	}
+	// The model is loaded now, so the server's list will tell its window. A lesson would outlast a change of it.
+	if failure.Silent && l.target.Model.WindowUnconfirmed() {
+		return
+	}
 	shown := failure.Window
 	believed, known := l.target.Window()
 	if shown == 0 && l.tokens() < believed && l.tokens() > believed/4 {

@@ -64,7 +64,7 @@ func TestGatewayTestReplacesAMissingProtocol(t *testing.T) {
 	wantIn(t, "report", out.stdout+out.stderr, "failed the test of: protocol", "no other endpoint")
 }
 
-// ollamaLike answers as Ollama does for one loaded model that cannot think.
+// ollamaLike answers as Ollama does for one model that cannot think. A window of zero means that it is not loaded.
 func ollamaLike(g *proxytest.Gateway, window *atomic.Int64) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", g)
@@ -72,9 +72,15 @@ func ollamaLike(g *proxytest.Gateway, window *atomic.Int64) http.Handler {
 		fmt.Fprint(w, `{"data":[{"id":"small:latest","owned_by":"library"}]}`)
 	})
 	mux.HandleFunc("/api/ps", func(w http.ResponseWriter, _ *http.Request) {
+		if window.Load() == 0 {
+			fmt.Fprint(w, `{"models":[]}`)
+			return
+		}
 		fmt.Fprintf(w, `{"models":[{"name":"small:latest","context_length":%d}]}`, window.Load())
 	})
-	mux.HandleFunc("/api/show", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"capabilities":["completion","tools"]}`) })
+	mux.HandleFunc("/api/show", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"capabilities":["completion","tools"],"model_info":{"llama.context_length":131072}}`)
+	})
 	return mux
 }
 
@@ -94,4 +100,17 @@ func TestOllamaWorksByURLAsSoonAsItsWindowIsRaised(t *testing.T) {
 	for _, sent := range g.Requests() {
 		wantEqual(t, "wire and effort", string(sent.Wire)+sent.Effort, "chat")
 	}
+}
+
+func TestAWindowFromBeforeARestartRefusesNothing(t *testing.T) {
+	t.Parallel()
+	h, window := newHome(t), &atomic.Int64{}
+	window.Store(16384)
+	h.addByURL("local", ollamaLike(&proxytest.Gateway{}, window))
+	h.serve()
+	c := h.configureCodex(currentCodex)
+	c.exec("Hello")
+
+	window.Store(0)
+	wantEqual(t, "answer", c.exec(strings.Repeat("word ", 20_000)).answer(), "ok")
 }

@@ -89,12 +89,14 @@ func TestAfterKeepsWhatANewListingLacks(t *testing.T) {
 	window := func(tokens, warning string) *Listing {
 		return &Listing{Models: []Listed{{ID: "m1", Reported: map[string]string{windowField: tokens}, Warning: warning}}}
 	}
+	remembered := window("32768", "")
+	remembered.Models[0].WindowRemembered = true
 	for i, test := range []struct{ fresh, previous, want *Listing }{
 		{nil, window("32768", ""), window("32768", "")},
 		{window("32768", ""), nil, window("32768", "")},
 		{&Listing{Assumed: true}, window("32768", ""), window("32768", "")},
 		{window("65536", ""), window("32768", ""), window("65536", "")},
-		{window("131072", trainedWindowWarning), window("32768", ""), window("32768", "")},
+		{window("131072", trainedWindowWarning), window("32768", ""), remembered},
 		{window("131072", trainedWindowWarning), window("4096", ""), window("131072", trainedWindowWarning)},
 	} {
 		if diff := cmp.Diff(test.want, test.fresh.After(test.previous)); diff != "" {

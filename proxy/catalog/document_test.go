@@ -28,7 +28,8 @@ func parseDocument(t *testing.T, input Input) (document parsedDocument, bySlug m
 		if bySlug[entry.Slug].Slug != "" {
 			t.Errorf("%s is there twice", entry.Slug)
 		}
-		if bySlug[entry.Slug] = entry; entry.Visibility == "list" {
+		bySlug[entry.Slug] = entry
+		if entry.Visibility == "list" {
 			listed = append(listed, entry.Slug)
 		}
 	}

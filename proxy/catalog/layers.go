@@ -72,6 +72,7 @@ func (s *Source) newModel(listed Listed, bundled bundleLookup) *Model {
 	m.apply(m.familyValues(quirks, wire), FromFamily)
 	m.reconcile(quirks)
 	m.applyLearnedWindow(s.Windows[m.ID])
+	m.windowRemembered = listed.WindowRemembered && m.origin(windowField) == FromGateway
 	m.Warning = m.warning(listed.Warning)
 	return m
 }

@@ -22,14 +22,16 @@ type Listing struct {
 
 // Listed is one model of a Listing. Values are text by field name.
 type Listed struct {
-	ID         string            `json:"id"`
-	Reported   map[string]string `json:"reported,omitzero"`
-	Bundled    map[string]string `json:"bundled,omitzero"`
-	Wires      []profile.Wire    `json:"wires,omitzero"`        // those on which the gateway says that it serves the model
-	Flags      profile.Flags     `json:"flags,omitzero"`        // quirks that follow from what the gateway says
-	NotForChat bool              `json:"not_for_chat,omitzero"` // embeddings, speech, images and the like
-	Warning    string            `json:"warning,omitzero"`
-	Own        *OwnEntry         `json:"own,omitzero"` // set for the models of a ChatGPT plan
+	ID       string            `json:"id"`
+	Reported map[string]string `json:"reported,omitzero"`
+	Bundled  map[string]string `json:"bundled,omitzero"`
+	Wires    []profile.Wire    `json:"wires,omitzero"` // those on which the gateway says that it serves the model
+	Flags    profile.Flags     `json:"flags,omitzero"` // quirks that follow from what the gateway says
+	// WindowRemembered is set if the window is the one that an unloaded model last ran with.
+	WindowRemembered bool      `json:"window_remembered,omitzero"`
+	NotForChat       bool      `json:"not_for_chat,omitzero"` // embeddings, speech, images and the like
+	Warning          string    `json:"warning,omitzero"`
+	Own              *OwnEntry `json:"own,omitzero"` // set for the models of a ChatGPT plan
 }
 
 func (l *Listed) familyID() string { return cmp.Or(l.Reported[baseModelField], l.ID) }
@@ -121,6 +123,7 @@ func (l *Listing) After(previous *Listing) *Listing {
 	for i, listed := range l.Models {
 		if window := ranWith[listed.ID]; window != "" && listed.Warning == trainedWindowWarning {
 			l.Models[i].Reported[windowField], l.Models[i].Warning = window, ""
+			l.Models[i].WindowRemembered = true
 		}
 	}
 	return l

@@ -26,12 +26,13 @@ type Model struct {
 	Edited          bool   // the user has set at least one field
 	Warning         string // something that the user should check
 
-	notForChat  bool
-	listedWires []profile.Wire
-	listedFlags profile.Flags
-	own         *OwnEntry
-	source      *Source
-	origins     [fieldCount]uint8 // indexes into origins, by position in Fields
+	notForChat       bool
+	windowRemembered bool
+	listedWires      []profile.Wire
+	listedFlags      profile.Flags
+	own              *OwnEntry
+	source           *Source
+	origins          [fieldCount]uint8 // indexes into origins, by position in Fields
 }
 
 // Metadata is what Codex is told about a model, under Codex's names.
@@ -103,7 +104,9 @@ func (m *Model) Window() (tokens int, known bool) {
 
 // WindowUnconfirmed reports that a local server had not loaded the model when
 // it was asked. Discover finds the real window once a request has loaded it.
-func (m *Model) WindowUnconfirmed() bool { return m.Warning == trainedWindowWarning }
+func (m *Model) WindowUnconfirmed() bool {
+	return m.Warning == trainedWindowWarning || m.windowRemembered
+}
 
 // Prices are US dollars for a million tokens. Nil is unknown.
 type Prices struct {

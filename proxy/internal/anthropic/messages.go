@@ -104,7 +104,8 @@ func (w *messageWriter) assistant(turn conv.Turn, replaysThinking bool) {
 		}
 	}
 	for _, item := range turn.Items {
-		if call := item.Call; item.Kind == conv.CallItem {
+		if item.Kind == conv.CallItem {
+			call := item.Call
 			w.speak("assistant")
 			w.Typed("", "tool_use").String("id", call.ID).String("name", call.Name).Raw("input", call.Arguments).End()
 		}

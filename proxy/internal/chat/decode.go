@@ -193,7 +193,8 @@ func (d *Decoder) readReasoning(delta *delta) bool {
 		d.think(text, kind)
 	}
 	for _, detail := range delta.Details {
-		if text := d.details.add(detail); !shown {
+		text := d.details.add(detail)
+		if !shown {
 			d.think(text, kind)
 		}
 	}

@@ -10,6 +10,10 @@ import (
 
 // checkWouldNotBeCut refuses a prompt that is sure to be longer than the window.
 func checkWouldNotBeCut(t *Target, p *conv.Prompt) *conv.Error {
+	// A server tells its window only once a request has loaded the model.
+	if t.Model.WindowUnconfirmed() {
+		return nil
+	}
 	if window, known := t.Window(); known && t.Profile.TruncatesSilently && p.LeastTokens() > window {
 		return cutTo(window)
 	}
