@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -87,43 +85,19 @@ func TestTaskOutlastsPassingFaults(t *testing.T) {
 	}
 }
 
-// serveAt serves a gateway at an address until the returned server is closed.
-func serveAt(t *testing.T, address string, g http.Handler) *http.Server {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		t.Error(err)
-		return &http.Server{}
-	}
-	server := &http.Server{Handler: g, ReadHeaderTimeout: time.Minute}
-	server.SetKeepAlivesEnabled(false)
-	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { _ = server.Close() })
-	return server
-}
-
 func testRefusedConnections(t *testing.T) {
-	h, address, firstRequest := newHome(t), freeAddress(t), make(chan struct{})
-	g := &proxytest.Gateway{Script: func(r *proxytest.Request) proxytest.Reply {
-		if len(r.Results()) == 0 {
-			close(firstRequest)
+	h := newHome(t)
+	var server atomic.Pointer[restartableServer]
+	var requests atomic.Int64
+	server.Store(h.addRestartable("acme", chatUpstream, &proxytest.Gateway{Script: func(r *proxytest.Request) proxytest.Reply {
+		if requests.Add(1) == 2 {
+			server.Load().goDown(time.Minute)
 		}
 		return twoSteps(r)
-	}}
-	server := serveAt(t, address, g)
-	h.run("gateway", "add", "acme", "--url", (&url.URL{Scheme: "http", Host: address, Path: "/v1"}).String(), "--protocol", "chat")
+	}}))
 	h.serve()
-	var outage sync.WaitGroup
-	t.Cleanup(outage.Wait)
-	outage.Go(func() {
-		select {
-		case <-firstRequest:
-			_ = server.Shutdown(t.Context())
-			time.Sleep(time.Minute)
-			serveAt(t, address, g)
-		case <-t.Context().Done():
-		}
-	})
 	h.configureCodex(currentCodex).finishTwoSteps()
+	wantIn(t, "activity", h.run("activity", "--json"), "connection refused", "waited for acme")
 }
 
 func TestFallbackServesWhenAQuotaIsSpent(t *testing.T) {
