@@ -32,7 +32,8 @@ keychain; on a terminal it is asked for.`,
 		Example: `  patchbay gateway add openrouter
   patchbay gateway add ollama
   pass show work | patchbay gateway add work --url https://llm.example.com/v1 --key-stdin
-  patchbay gateway add claude --preset anthropic --key-env ANTHROPIC_API_KEY`,
+  patchbay gateway add claude --preset anthropic --key-env ANTHROPIC_API_KEY
+  patchbay gateway add vertex --project my-project`,
 	}
 	flags := addGatewayFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -70,6 +71,12 @@ func (e *env) draftGateway(name string, flags *gatewayFlags) (*settings.Gateway,
 	editor.InferPreset(g)
 	if g.Preset == "" && g.URL == "" {
 		return nil, errors.New("give --url or --preset; `patchbay gateway presets` lists the presets")
+	}
+	if err := flags.fillURL(g); err != nil {
+		return nil, err
+	}
+	if !flags.noKey {
+		editor.UsePresetCommand(g)
 	}
 	s, err := e.home.Load()
 	if err != nil {
@@ -113,7 +120,7 @@ func gatewayEditCommand(e *env) *cobra.Command {
 		Long: `Change what the options name, and nothing else. An empty value restores the default.
 
 A key is sent only to the scheme, host and port that it was given for, so a URL
-that moves elsewhere needs --key-stdin, --key-env or --no-key as well.`,
+that moves elsewhere needs --key-stdin, --key-env, --key-command or --no-key too.`,
 		Example: `  patchbay gateway edit work --key-stdin
   patchbay gateway edit work --header X-Team=blue --body 'provider={"sort":"price"}'
   patchbay gateway edit work --unset X-Team --name office`,
@@ -126,7 +133,7 @@ that moves elsewhere needs --key-stdin, --key-env or --no-key as well.`,
 			return errors.New("nothing to change; see `patchbay gateway edit --help`")
 		}
 		edit, err := flags.edit()
-		if err = cmp.Or(err, e.checkRemovals(args[0], *removals)); err != nil {
+		if err = cmp.Or(err, e.checkEdit(args[0], *removals, edit, flags)); err != nil {
 			return err
 		}
 		secrets, err := flags.secrets()
@@ -138,6 +145,7 @@ that moves elsewhere needs --key-stdin, --key-env or --no-key as well.`,
 				unset(g, name)
 			}
 			edit(g)
+			_ = flags.fillURL(g) // checkEdit has found any fault.
 			g.Name = cmp.Or(*rename, g.Name)
 		})
 		return done(cmd, notes, err, "Changed %s.", cmp.Or(*rename, args[0]))
@@ -153,18 +161,23 @@ func anyOption(cmd *cobra.Command) bool {
 	return given > 0
 }
 
-func (e *env) checkRemovals(gateway string, names []string) error {
+// checkEdit tries an edit on settings that are not saved, to find faults before the user is asked for a key.
+func (e *env) checkEdit(gateway string, removals []string, edit func(*settings.Gateway), flags *gatewayFlags) error {
 	s, err := e.home.Load()
 	if err != nil {
 		return err
 	}
 	g, err := s.Gateway(gateway)
-	for _, name := range names {
-		if err == nil && !unset(g, name) {
-			err = fmt.Errorf("%s has no header, body field or quirk named %q", g.Name, name)
+	if err != nil {
+		return err
+	}
+	for _, name := range removals {
+		if !unset(g, name) {
+			return fmt.Errorf("%s has no header, body field or quirk named %q", g.Name, name)
 		}
 	}
-	return err
+	edit(g)
+	return flags.fillURL(g)
 }
 
 func gatewayRemoveCommand(e *env) *cobra.Command {

@@ -29,11 +29,15 @@ func textOptions(g *settings.Gateway) []textOption {
 	return []textOption{
 		{"preset", "a known gateway's `id`; see 'patchbay gateway presets'", &g.Preset},
 		{"url", "base `URL`, such as https://api.example.com/v1", &g.URL},
-		{"protocol", "`protocol`: auto, chat, anthropic or responses (default: the preset's, or auto)", &g.Protocol},
+		{"protocol", "`protocol`: auto, chat, anthropic, responses or gemini (default: the preset's, or auto)", &g.Protocol},
 		{"model", "`id` of the model to use (default: the best that it lists)", &g.Model},
 		{"key-env", "environment `variable` that holds the key, in place of the keychain", &g.KeyEnv},
+		{"key-command", "`command` that prints the key; it runs without a shell", &g.KeyCommand},
 		{"auth-header", "`header` that carries the key (default: the protocol's own)", &g.AuthHeader},
 		{"proxy", "outbound `proxy`: system, direct or a URL", &g.Proxy},
+		{"ca-cert", "`file` with the certificate of a private CA to trust for this gateway", &g.CACert},
+		{"client-cert", "PEM `file` with a client certificate", &g.ClientCert},
+		{"client-key", "PEM `file` with that certificate's key, if it is in a file of its own", &g.ClientKey},
 	}
 }
 
@@ -43,13 +47,16 @@ func addGatewayFlags(cmd *cobra.Command) *gatewayFlags {
 	for _, option := range textOptions(&settings.Gateway{}) {
 		set.String(option.name, "", option.help)
 	}
+	for _, blank := range urlBlanks() {
+		set.String(blank.name, "", blank.help)
+	}
 	set.BoolVar(&f.keyStdin, "key-stdin", false, "read the key from standard input, or ask for it on a terminal")
 	set.BoolVar(&f.noKey, "no-key", false, "the gateway has no key")
 	set.StringArrayVar(&f.headers, "header", nil, "extra header, as `NAME=VALUE`; repeatable")
 	set.StringArrayVar(&f.secretHeaders, "secret-header", nil, "`NAME` of a header whose value is read and kept like the key; repeatable")
 	set.StringArrayVar(&f.body, "body", nil, "extra request field, as `NAME=JSON`; repeatable")
 	set.StringArrayVar(&f.flags, "flag", nil, "quirk for all its models, as `NAME=VALUE`; see 'patchbay model fields'")
-	cmd.MarkFlagsMutuallyExclusive("key-stdin", "key-env", "no-key")
+	cmd.MarkFlagsMutuallyExclusive("key-stdin", "key-env", "key-command", "no-key")
 	_ = cmd.RegisterFlagCompletionFunc("preset", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return presetIDs(nil, nil), cobra.ShellCompDirectiveNoFileComp
 	})
@@ -71,11 +78,40 @@ func (f *gatewayFlags) edit() (func(*settings.Gateway), error) {
 		if f.cmd.Flags().Changed("key-env") {
 			g.KeyEnvFor = "" // naming it again gives it to the present URL
 		}
+		if f.cmd.Flags().Changed("key-command") {
+			g.SetKeyCommand(g.KeyCommand)
+		}
 		if f.noKey {
-			g.KeyEnv, g.KeyStored = "", false
+			g.KeyEnv, g.KeyStored, g.KeyCommand = "", false, ""
 		}
 		g.Headers, g.Body, g.Flags = merged(g.Headers, headers), merged(g.Body, body), merged(g.Flags, flags)
 	}, errors.Join(headersErr, bodyErr, flagsErr)
+}
+
+// urlBlanks are the options from which a preset makes an account's URL.
+func urlBlanks() []textOption {
+	return []textOption{
+		{name: "project", help: "Google Cloud project's `id`, for the preset vertex"},
+		{name: "region", help: "`region`, for the presets vertex and bedrock"},
+		{name: "resource", help: "Azure resource's `name`, for the presets azure and azure-entra"},
+	}
+}
+
+// fillURL makes the URL from the options in urlBlanks, if any is given or the preset needs them.
+func (f *gatewayFlags) fillURL(g *settings.Gateway) error {
+	given := map[string]string{}
+	for _, blank := range urlBlanks() {
+		if flag := f.cmd.Flags().Lookup(blank.name); flag.Changed {
+			given[blank.name] = flag.Value.String()
+		}
+	}
+	if preset := g.FindPreset(); len(given) == 0 && (g.URL != "" || preset == nil || len(preset.Blanks) == 0) {
+		return nil
+	}
+	if err := editor.FillURL(g, given); err != nil {
+		return fmt.Errorf("--%w", err)
+	}
+	return nil
 }
 
 // pairs reads NAME=VALUE, or NAME: VALUE as curl has it.
@@ -145,7 +181,7 @@ func (f *gatewayFlags) secrets() (editor.Secrets, error) {
 func (f *gatewayFlags) offerKey(g *settings.Gateway) (string, error) {
 	fd, interactive := terminal(f.cmd)
 	preset := g.FindPreset()
-	if !interactive || f.keyStdin || f.noKey || g.KeyEnv != "" || preset != nil && !preset.NeedsKey() {
+	if !interactive || f.keyStdin || f.noKey || g.HasKey() || preset != nil && !preset.NeedsKey() {
 		return "", nil
 	}
 	if preset != nil {

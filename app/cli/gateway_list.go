@@ -31,6 +31,8 @@ type listedGateway struct {
 	Models        int               `json:"models"`
 	AuthHeader    string            `json:"auth_header,omitzero"`
 	Proxy         string            `json:"proxy"`
+	CACert        string            `json:"ca_cert,omitzero"`
+	ClientCert    string            `json:"client_cert,omitzero"`
 	Headers       map[string]string `json:"headers,omitempty"`
 	SecretHeaders []string          `json:"secret_headers,omitempty"`
 	Body          map[string]string `json:"body,omitempty"`
@@ -57,7 +59,7 @@ func gatewayListCommand(e *env) *cobra.Command {
 				Name: g.Name, Active: g == state.Settings.ActiveGateway(), Preset: g.Preset, URL: g.URL,
 				Protocol: cmp.Or(g.Protocol, string(g.FindPreset().WireFor(g.Model))), Key: e.keySource(cmd.Context(), state, g),
 				Model: g.Model, Models: len(state.ModelsOf(g.Name)), AuthHeader: g.AuthHeader, Proxy: cmp.Or(g.Proxy, "system"),
-				Headers: g.Headers, SecretHeaders: g.SecretHeaders, Body: g.Body, Flags: g.Flags,
+				CACert: g.CACert, ClientCert: g.ClientCert, Headers: g.Headers, SecretHeaders: g.SecretHeaders, Body: g.Body, Flags: g.Flags,
 				Learned: lessonsOf(state, g.Name), Error: state.Discoveries[g.Name].Error,
 			}
 		})
@@ -75,10 +77,10 @@ func gatewayListCommand(e *env) *cobra.Command {
 // keySource asks the keychain, which may raise a prompt, only about a key that
 // has not been seen to work.
 func (e *env) keySource(ctx context.Context, state *store.State, g *settings.Gateway) string {
-	if last := state.Discoveries[g.Name]; last.At.IsZero() || last.Fault == record.BadKey {
+	if last := state.Discoveries[g.Name]; g.KeyStored && (last.At.IsZero() || last.Fault == record.BadKey) {
 		return e.app.Store.Vault.CheckedKeySource(ctx, g.Credential)
 	}
-	return vault.KeySource(g.Credential)
+	return vault.ForGateway(g).KeySource()
 }
 
 func remarkOnDiscovery(cmd *cobra.Command, state *store.State) {

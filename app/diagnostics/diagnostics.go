@@ -71,7 +71,7 @@ func withoutQuery(text string) string {
 
 func (r *report) gateway(state *store.State, g *settings.Gateway) {
 	r.line("\nGateway %s", g.Name)
-	r.line("  url=%s preset=%s protocol=%s proxy=%s key=%s", withoutQuery(g.URL), cmp.Or(g.Preset, "none"), cmp.Or(g.Protocol, "default"), cmp.Or(g.Proxy, "system"), vault.KeySource(g.Credential))
+	r.line("  url=%s preset=%s protocol=%s proxy=%s key=%s", withoutQuery(g.URL), cmp.Or(g.Preset, "none"), cmp.Or(g.Protocol, "default"), cmp.Or(g.Proxy, "system"), vault.ForGateway(g).KeySource())
 	r.line("  headers=%v secret_headers=%v body=%v flags=%v", slices.Sorted(maps.Keys(g.Headers)), g.SecretHeaders, slices.Sorted(maps.Keys(g.Body)), g.Flags)
 	r.line("  model=%s models=%d discovery=%s", g.Model, len(state.ModelsOf(g.Name)), cmp.Or(state.Discoveries[g.Name].Error, "ok"))
 	for _, id := range slices.Sorted(maps.Keys(g.Models)) {

@@ -8,6 +8,7 @@ import (
 	"patchbay/app/codexsync"
 	"patchbay/app/settings"
 	"patchbay/app/store"
+	"patchbay/app/vault"
 	"patchbay/proxy/catalog"
 )
 
@@ -31,6 +32,10 @@ func (e *Editor) Discover(ctx context.Context, name string) error {
 
 // discoverBriefly is for commands that succeed without a list.
 func (e *Editor) discoverBriefly(ctx context.Context, g *settings.Gateway) (notes Notes) {
+	if g.KeyCommand != "" {
+		// The command has a time limit of its own. Discovery then finds its key, or its failure, waiting.
+		_, _ = e.vault.KeyFromCommand(ctx, vault.ForGateway(g))
+	}
 	limit := briefDiscoveryLimit
 	if g.IsPlan() {
 		limit = planDiscoveryLimit

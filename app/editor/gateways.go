@@ -37,6 +37,7 @@ func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Sec
 }
 
 func (e *Editor) saveNewGateway(ctx context.Context, g *settings.Gateway, secrets Secrets) (Notes, error) {
+	usePresetProtocol(g)
 	return e.updateSecrets(ctx, func(s *settings.Settings) error {
 		s.Gateways, s.Active = append(s.Gateways, g), cmp.Or(s.Active, g.Name)
 		return e.validateAndSaveSecrets(ctx, s, g, settings.Gateway{}, secrets)
@@ -61,8 +62,8 @@ func InferPreset(g *settings.Gateway) {
 
 // EditGateway changes a gateway. Stored secrets stay unless secrets replaces
 // them, or edit clears KeyStored, sets KeyEnv or shortens SecretHeaders. They
-// never follow the URL to another origin; nor does a key variable, unless edit
-// clears KeyEnvFor. A new name carries through to every setting that uses it.
+// never follow the URL to another origin; nor does a key variable or command,
+// unless edit names it again. A new name carries through to every setting that uses it.
 func (e *Editor) EditGateway(ctx context.Context, name string, secrets Secrets, edit func(*settings.Gateway)) (Notes, error) {
 	var g *settings.Gateway
 	var before settings.Gateway
@@ -80,6 +81,9 @@ func (e *Editor) EditGateway(ctx context.Context, name string, secrets Secrets, 
 		}
 		if variableErr = vault.ForGateway(g).CheckVariable(); variableErr != nil {
 			g.KeyEnv = ""
+		}
+		if err := vault.ForGateway(g).CheckCommand(); err != nil {
+			variableErr, g.KeyCommand = err, ""
 		}
 		s.Redirect(before.Name, g.Name)
 		return e.validateAndSaveSecrets(ctx, s, g, before, secrets)
@@ -114,6 +118,7 @@ func noteUnlistedModel(s *store.State, g *settings.Gateway) (notes Notes) {
 // updateDependentFields updates the fields that depend on those that were edited.
 func updateDependentFields(g *settings.Gateway, before settings.Gateway) error {
 	g.Keychain = before.Keychain
+	followKeySource(g, before)
 	if g.KeyEnv != before.KeyEnv {
 		g.KeyEnvFor = ""
 	}
@@ -127,6 +132,9 @@ func updateDependentFields(g *settings.Gateway, before settings.Gateway) error {
 func (e *Editor) validateAndSaveSecrets(ctx context.Context, s *settings.Settings, g *settings.Gateway, before settings.Gateway, given Secrets) error {
 	given, err := validateWithSecrets(g, given)
 	if err = cmp.Or(err, s.Validate()); err != nil {
+		return err
+	}
+	if err := checkSignIn(g, before.SignIn); err != nil {
 		return err
 	}
 	unchanged := given.Key == "" && len(given.Headers) == 0 && g.KeyStored == before.KeyStored &&
@@ -200,15 +208,8 @@ func (e *Editor) MoveGateway(name string, index int) error {
 // refused key, or a *catalog.DiscoveryError.
 func (e *Editor) Probe(ctx context.Context, g settings.Gateway, secrets Secrets) (*catalog.Listing, error) {
 	InferPreset(&g)
-	secrets, err := validateWithSecrets(&g, secrets)
-	if err == nil {
-		secrets, err = e.vault.Merge(ctx, vault.ForGateway(&g), secrets)
-	}
-	if err == nil && g.KeyEnv != "" {
-		if secrets.Key, err = vault.ForGateway(&g).KeyFromEnvironment(); err != nil {
-			err = &settings.FieldError{Field: "key_env", Err: err}
-		}
-	}
+	usePresetProtocol(&g)
+	secrets, err := e.draftSecrets(ctx, &g, secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -218,7 +219,7 @@ func (e *Editor) Probe(ctx context.Context, g settings.Gateway, secrets Secrets)
 	}
 	listing, err := catalog.Discover(ctx, upstream)
 	if failure, ok := errors.AsType[*catalog.DiscoveryError](err); ok && failure.Fault == record.BadKey {
-		return nil, &settings.FieldError{Field: "key", Err: err}
+		return nil, &settings.FieldError{Field: keyField(&g), Err: err}
 	}
 	if err != nil {
 		return nil, err
@@ -227,4 +228,39 @@ func (e *Editor) Probe(ctx context.Context, g settings.Gateway, secrets Secrets)
 		return nil, err
 	}
 	return listing, nil
+}
+
+// draftSecrets validates a gateway that is not saved, and returns all the secrets that it would send.
+func (e *Editor) draftSecrets(ctx context.Context, g *settings.Gateway, given Secrets) (Secrets, error) {
+	given, err := validateWithSecrets(g, given)
+	if err == nil {
+		err = checkSignIn(g, settings.SignIn{})
+	}
+	if err != nil {
+		return Secrets{}, err
+	}
+	owner := vault.ForGateway(g)
+	secrets, err := e.vault.Merge(ctx, owner, given)
+	if err != nil {
+		return Secrets{}, err
+	}
+	if g.KeyEnv != "" {
+		if secrets.Key, err = owner.KeyFromEnvironment(); err != nil {
+			return Secrets{}, &settings.FieldError{Field: "key_env", Err: err}
+		}
+	}
+	if g.KeyCommand != "" {
+		if secrets.Key, err = e.vault.KeyFromCommand(ctx, owner); err != nil {
+			return Secrets{}, &settings.FieldError{Field: "key_command", Err: err}
+		}
+	}
+	return secrets, nil
+}
+
+// keyField names the field beside which a form shows that a key was refused.
+func keyField(g *settings.Gateway) string {
+	if g.KeyCommand != "" {
+		return "key_command"
+	}
+	return "key"
 }

@@ -88,6 +88,7 @@ type Gateway struct {
 	AuthHeader string `toml:"auth_header,omitempty"`
 	Proxy      string `toml:"proxy,omitempty"` // empty or "system", "direct", or a URL
 	Credential
+	SignIn
 	// FormerNames keep the slugs in old threads and configurations working after a rename.
 	FormerNames   []string `toml:"former_names,omitempty"`
 	SecretHeaders []string `toml:"secret_headers,omitempty"` // names only

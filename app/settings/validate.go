@@ -112,7 +112,7 @@ func (g *Gateway) Validate() error {
 	if err := profile.Flags(g.Flags).Check(); err != nil {
 		return g.fault("flags", err)
 	}
-	return cmp.Or(g.validatePlan(), g.validateHeaders(), g.validateModels())
+	return cmp.Or(g.validatePlan(), g.validateSignIn(), g.validateHeaders(), g.validateModels())
 }
 
 func (g *Gateway) fault(field string, err error, within ...string) error {
@@ -121,7 +121,7 @@ func (g *Gateway) fault(field string, err error, within ...string) error {
 
 // Protocols lists the values of Gateway.Protocol.
 func Protocols() []string {
-	return []string{string(profile.Auto), string(profile.Chat), string(profile.Anthropic), string(profile.Responses)}
+	return []string{string(profile.Auto), string(profile.Chat), string(profile.Anthropic), string(profile.Responses), string(profile.Gemini)}
 }
 
 func optional(parse func(string) (string, error)) func(string) (string, error) {
@@ -182,7 +182,11 @@ func (g *Gateway) parseURL(text string) (string, error) {
 	if text == "" {
 		return "", errors.New("a gateway needs a URL or a preset")
 	}
-	return gateway.ParseURL(text)
+	address, err := gateway.ParseURL(text)
+	if strings.EqualFold(strings.TrimSpace(g.Protocol), string(profile.Gemini)) && address == gateway.Origin(address)+"/v1" && !strings.Contains(text, "/v1") {
+		address += "beta" // A bare host gets the version under which Gemini is usually served.
+	}
+	return address, err
 }
 
 // parseVariable never repeats its input, which is often the key itself.

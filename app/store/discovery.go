@@ -28,7 +28,11 @@ func (st *Store) discoveryFile() datafile.Cache[map[string]Discovery] {
 
 // Fingerprint returns a text that changes whenever a gateway might answer differently.
 func Fingerprint(g *settings.Gateway) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %v", []any{g.URL, g.Preset, g.Protocol, g.AuthHeader, g.Proxy, g.Headers}, g.Credential))
+	setup := fmt.Appendf(nil, "%q %v", []any{g.URL, g.Preset, g.Protocol, g.AuthHeader, g.Proxy, g.Headers}, g.Credential)
+	if g.SignIn != (settings.SignIn{}) { // Without one, the fingerprints that earlier releases stored still match.
+		setup = fmt.Appendf(setup, " %q", g.SignIn)
+	}
+	sum := sha256.Sum256(setup)
 	return fmt.Sprintf("%x", sum[:8])
 }
 

@@ -95,7 +95,7 @@ func (st *Store) Connect(g *settings.Gateway) *gateway.Gateway {
 	connected := &gateway.Gateway{
 		Name: g.Name, URL: g.URL, Preset: g.FindPreset(), Wire: profile.Wire(g.Protocol), AuthHeader: g.AuthHeader,
 		Headers: g.Headers, Body: g.Body.JSON(), Proxy: g.Proxy, Flags: profile.Flags(g.Flags),
-		Secrets: st.Vault.Reader(vault.ForGateway(g)),
+		Secrets: st.Vault.Reader(vault.ForGateway(g)), Refresh: st.Vault.Refresher(vault.ForGateway(g)), Certificates: vault.Certificates(g.SignIn),
 	}
 	if g.IsPlan() {
 		st.lendLogin(connected)

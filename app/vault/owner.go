@@ -14,6 +14,7 @@ import (
 // Owner is the part of the settings that has secrets: a gateway, or search.
 type Owner struct {
 	credential *settings.Credential
+	signIn     *settings.SignIn
 	headers    *[]string // names of the secret ones
 	label      string    // starts the name of the keychain item
 	gateway    string    // empty for search
@@ -22,12 +23,12 @@ type Owner struct {
 
 // ForGateway returns the owner of a gateway's secrets.
 func ForGateway(g *settings.Gateway) Owner {
-	return Owner{credential: &g.Credential, headers: &g.SecretHeaders, label: g.Name, gateway: g.Name, origin: gateway.Origin(g.URL)}
+	return Owner{credential: &g.Credential, signIn: &g.SignIn, headers: &g.SecretHeaders, label: g.Name, gateway: g.Name, origin: gateway.Origin(g.URL)}
 }
 
 // ForSearch returns the owner of the search key.
 func ForSearch(s *settings.Search) Owner {
-	return Owner{credential: &s.Credential, headers: new([]string), label: "search", origin: s.Origin()}
+	return Owner{credential: &s.Credential, signIn: new(settings.SignIn), headers: new([]string), label: "search", origin: s.Origin()}
 }
 
 // needsKey attaches to err the remedy of giving the owner a key.
@@ -68,11 +69,20 @@ func (o Owner) KeyFromEnvironment() (string, error) {
 func (o Owner) Declare(given Secrets) {
 	if given.Key != "" {
 		o.credential.KeyEnv = ""
+		o.signIn.SetKeyCommand("")
 	}
-	o.credential.KeyStored = (o.credential.KeyStored || given.Key != "") && o.credential.KeyEnv == ""
+	o.credential.KeyStored = (o.credential.KeyStored || given.Key != "") && o.credential.KeyEnv == "" && !o.hasCommand()
 	names := slices.AppendSeq(slices.Clone(*o.headers), maps.Keys(given.Headers))
 	slices.Sort(names)
 	*o.headers = slices.Compact(names)
+}
+
+// KeySource says in a few words where the owner's key comes from.
+func (o Owner) KeySource() string {
+	if o.hasCommand() {
+		return "command"
+	}
+	return KeySource(*o.credential)
 }
 
 // KeySource says in a few words where a key is kept.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"patchbay/app/keychain"
@@ -20,17 +21,20 @@ import (
 type Secrets = gateway.Secrets
 
 // Vault holds one installation's secrets. It is safe for concurrent use.
-type Vault struct{ keys *keychain.Keychain }
+type Vault struct {
+	keys     *keychain.Keychain
+	commands sync.Map // of *keycommand.Source, by commandKey
+}
 
 // New returns the vault of a home, without touching the keychain.
-func New(home settings.Home) *Vault { return &Vault{keychain.New(string(home))} }
+func New(home settings.Home) *Vault { return &Vault{keys: keychain.New(string(home))} }
 
 // Remove deletes a keychain item that the settings no longer name.
 func (v *Vault) Remove(ctx context.Context, id string) error { return v.keys.Remove(ctx, id) }
 
 // Reader returns what supplies an owner's secrets to each request, or nil if it has none.
 func (v *Vault) Reader(o Owner) func(context.Context) (Secrets, error) {
-	if o.credential.KeyEnv == "" && !o.inKeychain() {
+	if o.credential.KeyEnv == "" && !o.inKeychain() && !o.hasCommand() {
 		return nil
 	}
 	return func(ctx context.Context) (secrets Secrets, err error) {
@@ -41,6 +45,9 @@ func (v *Vault) Reader(o Owner) func(context.Context) (Secrets, error) {
 		}
 		if o.credential.KeyEnv != "" {
 			secrets.Key, err = o.KeyFromEnvironment()
+		}
+		if o.hasCommand() {
+			secrets.Key, err = v.KeyFromCommand(ctx, o)
 		}
 		return secrets, err
 	}
