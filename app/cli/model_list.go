@@ -79,8 +79,8 @@ func modelListCommand(e *env) *cobra.Command {
 			none = noGateways
 		}
 		err := printList(cmd, *asJSON, models, none, []string{"  MODEL", "WINDOW", "INPUT", "$/M IN / OUT", "NOTES"}, listedModel.row)
-		if hidden := len(state.Catalog.Models()) - len(models); !*asJSON && wanted == "" {
-			if hidden > 0 {
+		if !*asJSON && wanted == "" {
+			if hidden := len(state.Catalog.Models()) - len(models); hidden > 0 {
 				remark(cmd, strconv.Itoa(hidden)+" hidden. See them with --all, and show one with `patchbay model add SLUG`.")
 			}
 			remarkOnDiscovery(cmd, state)

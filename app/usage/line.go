@@ -114,31 +114,45 @@ func formatTokens(columns *[columnCount]string, attempts []record.Attempt) {
 
 // line is a stored line, cut into columns.
 type line struct {
-	columns [columnCount][]byte
-	damaged bool // A column that should be a number is not.
+	text    []byte
+	starts  [columnCount + 1]int // A column ends one byte before the next starts.
+	present int                  // how many columns its version has
+	damaged bool                 // A column that should be a number is not.
 }
 
-// parse reports whether text is a whole line of that version.
+// parse reports whether text is a whole line of that version. It makes one pass,
+// because a report reads up to a million lines.
 func (l *line) parse(text []byte, version int) bool {
-	*l = line{}
-	present := columnCount
+	l.text, l.damaged = bytes.TrimRight(text, "\r\n"), false
+	l.present = columnCount
 	if version == 1 {
-		present = projectColumn
+		l.present = projectColumn
 	}
-	rest := bytes.TrimRight(text, "\r\n")
-	for i := range present {
-		l.columns[i], rest, _ = bytes.Cut(rest, []byte{'\t'})
+	tabs := 0
+	for i, b := range l.text {
+		if b == '\t' && tabs < l.present {
+			tabs++
+			l.starts[tabs] = i + 1
+		}
 	}
-	return string(rest) == endMark
+	return tabs == l.present && string(l.text[l.starts[tabs]:]) == endMark
 }
 
-func (l *line) has(column int) bool { return len(l.columns[column]) > 0 }
+// column is empty for a column that the line's version lacks.
+func (l *line) column(index int) []byte {
+	if index >= l.present {
+		return nil
+	}
+	return l.text[l.starts[index] : l.starts[index+1]-1]
+}
+
+func (l *line) has(column int) bool { return len(l.column(column)) > 0 }
 
 func (l *line) number(column int) int64 {
 	if !l.has(column) {
 		return 0
 	}
-	value, err := strconv.ParseInt(string(l.columns[column]), 10, 64)
+	value, err := strconv.ParseInt(string(l.column(column)), 10, 64)
 	l.damaged = l.damaged || err != nil
 	return value
 }
@@ -146,13 +160,13 @@ func (l *line) number(column int) int64 {
 // appendKey appends what tells the line's group from others of the same day.
 func (l *line) appendKey(key []byte) []byte {
 	for _, column := range [...]int{gatewayColumn, modelColumn, kindColumn, projectColumn} {
-		key = append(append(key, l.columns[column]...), '\t')
+		key = append(append(key, l.column(column)...), '\t')
 	}
 	return key
 }
 
 func (l *line) group(day string) Group {
-	text := func(column int) string { return strings.ToValidUTF8(string(l.columns[column]), "?") }
+	text := func(column int) string { return strings.ToValidUTF8(string(l.column(column)), "?") }
 	return Group{Day: day, Gateway: text(gatewayColumn), Model: text(modelColumn), Project: text(projectColumn), Role: text(kindColumn)}
 }
 
@@ -165,7 +179,7 @@ func (l *line) totals() (request Totals, ok bool) {
 	if l.has(firstTokenColumn) {
 		request.firstTokens = 1
 	}
-	if string(l.columns[stateColumn]) == string(record.Failed) {
+	if string(l.column(stateColumn)) == string(record.Failed) {
 		request.Failed, request.FailedAttempts = 1, max(1, request.FailedAttempts)
 	}
 	if !l.has(inputColumn) {

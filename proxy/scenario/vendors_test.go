@@ -80,7 +80,8 @@ func toolLoop(t *testing.T, vendor proxytest.Vendor, effort string) {
 	req.extend(second, imageOutput)
 
 	req.extend(r.complete(req), "")
-	if sent := r.gateway.Last(); vendor.Replays && effort != "none" {
+	if vendor.Replays && effort != "none" {
+		sent := r.gateway.Last()
 		wantReplayed(t, sent, "First thought.")
 		wantReplayed(t, sent, "Second thought.")
 	}

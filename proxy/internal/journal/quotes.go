@@ -107,6 +107,14 @@ func wholeCharacters(text string, start, end int) string {
 	return text[start:end]
 }
 
+// WithoutQuotes returns a gateway's message without the text that it quotes from
+// the request, so that the message may be stored.
+func WithoutQuotes(message string, request *conv.Request) string {
+	j := Journal{Request: request}
+	j.findQuotes(message)
+	return j.withoutQuotes(message)
+}
+
 // findQuotes learns what a gateway's error quotes of the request.
 func (j *Journal) findQuotes(message string) {
 	if j.Request != nil && message != j.lastSearched {
