@@ -41,6 +41,8 @@ type Filter struct {
 	// ending is the end of a message whose text is still held, or nil.
 	ending        *conv.Event
 	spoke, called bool
+	// usedHostedTool is set once the gateway has run a tool of its own, whose result only the model has seen.
+	usedHostedTool bool
 }
 
 // Emit takes the next event.
@@ -61,6 +63,7 @@ func (f *Filter) Emit(event conv.Event) {
 		f.reasoning.write(f.plain)
 		f.Next(event)
 	default:
+		f.usedHostedTool = f.usedHostedTool || event.Kind == conv.ItemDone
 		f.Next(event)
 	}
 }
@@ -145,7 +148,7 @@ func (f *Filter) judge(s *scanner) ([]call, Verdict) {
 		return nil, None
 	case !last.whole(), len(s.passed) > 0, introducesQuotation(s.leadIn[max(0, len(s.leadIn)-longestLeadIn):]):
 		return nil, Doubtful
-	case slices.ContainsFunc(all, func(c call) bool { return !f.Declared(c.name) }):
+	case f.usedHostedTool, justReadUnseen(f.History), slices.ContainsFunc(all, func(c call) bool { return !f.Declared(c.name) }):
 		return nil, Doubtful
 	}
 	return all, Called

@@ -81,7 +81,7 @@ func TestEveryDialectBecomesACall(t *testing.T) {
 		want(t, Filter{}, conv.TextDelta, "\n\n"+markup+"\n", passed{calls: arguments, verdict: Called})
 		want(t, Filter{}, conv.TextDelta, markup+"\n"+markup, passed{calls: arguments + arguments, verdict: Called})
 		want(t, Filter{}, conv.ReasoningDelta, "Clean first. "+markup, passed{reasoning: "Clean first. " + markup, calls: arguments, verdict: Called})
-		for _, leadIn := range []string{"I found it. Let me check the `dir` contents:\n", "```sh\nls\n```\nNow \"clean\" it.", "我来清理一下。"} {
+		for _, leadIn := range []string{"I found it. Let me check the `dir` contents:\n", "```sh\nls\n```\nNow \"clean\" it.", "我来清理一下。", "Found it.", "Checking the output:\n"} {
 			want(t, Filter{}, conv.TextDelta, leadIn+markup, passed{text: leadIn, calls: arguments, verdict: Called})
 		}
 	}
@@ -123,6 +123,13 @@ func TestMarkupThatTheModelHasReadNeverRuns(t *testing.T) {
 	}
 	other := Filter{History: []conv.Item{conv.UserSays(conv.Say(strings.Replace(qwen, "rm -r build", "ls", 1)))}}
 	want(t, other, conv.TextDelta, qwen, passed{calls: `{"cmd":"rm -r build"}`, verdict: Called})
+}
+
+func TestMarkupAfterAPictureIsConfirmedFirst(t *testing.T) {
+	picture := conv.Item{Kind: conv.ResultItem, Parts: []conv.Part{{Kind: conv.ImagePart}}}
+	want(t, Filter{History: []conv.Item{picture}}, conv.TextDelta, qwen, passed{text: qwen, verdict: Doubtful})
+	asked := conv.Item{Kind: conv.DeveloperItem, State: conv.State{Kind: conv.NudgeState}}
+	want(t, Filter{History: []conv.Item{picture, asked}}, conv.TextDelta, qwen, passed{calls: `{"cmd":"rm -r build"}`, verdict: Called})
 }
 
 func TestUnclearMarkupIsDoubtful(t *testing.T) {

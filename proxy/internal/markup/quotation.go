@@ -27,7 +27,9 @@ func copiedFrom(history []conv.Item, calls []call) bool {
 		if item.Kind == conv.AssistantItem || item.Kind == conv.ReasoningItem {
 			continue
 		}
-		if text := slices.Concat(conv.Lines(item.Parts)...).String(); conv.Mentions(text, signs...) {
+		// A call's arguments count too, as they may have written a file that holds markup.
+		text := slices.Concat(conv.Lines(item.Parts)...).String() + string(item.Call.Arguments)
+		if conv.Mentions(text, signs...) {
 			sources = append(append(sources, text...), '\n')
 		}
 	}
@@ -62,6 +64,20 @@ func isSeparator(r rune) bool {
 	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 }
 
+// justReadUnseen reports whether the model has just been given something whose text is not in the
+// history, such as a picture or the pages of a gateway's own search, and has not been asked again since.
+func justReadUnseen(history []conv.Item) bool {
+	for _, item := range slices.Backward(history) {
+		switch {
+		case item.Kind == conv.CallItem, item.State.Kind == conv.NudgeState:
+			return false
+		case item.Kind == conv.OtherItem, conv.HasMedia(item.Parts):
+			return true
+		}
+	}
+	return false
+}
+
 // introducesQuotation reports whether the words before some markup present it as something to be read.
 func introducesQuotation(leadIn []byte) bool {
 	leadIn = bytes.ToLower(bytes.TrimSpace(leadIn))
@@ -75,8 +91,9 @@ var leadIns = sync.OnceValue(func() leadInPatterns {
 	return leadInPatterns{
 		lastSentence: regexp.MustCompile(`(?:[^.!?。！？]|[.!?]\S)*[.!?。！？]?$`),
 		quotes:       regexp.MustCompile(`\b(?:quot(?:e|es|ed|ing)|verbatim|for example|for instance|an example|looks? like|show you|do not run|don't run)\b|原文|引用如下|例如|比如|举例|不要[运执]行`),
-		presents: regexp.MustCompile(`\b(?:here(?:'s|’s| is| are| it is)|contains?|contained|contents?|says?|said|reads|shows?|holds|includes?|follows|following|example|ends with|` +
-			`found|returned|decode[sd]|output|text)\b|\b(?:is|are|was|has):$|内容|如下|以下|写着|写道|包含|显示|示例|[是为][:：]$`),
-		acts: regexp.MustCompile(`\b(?:let me|let's|i'll|i’ll|i will|i need to|going to)\b|让我|我[来先将会再需]`),
+		presents: regexp.MustCompile(`\b(?:here(?:'s|’s| is| are| it is)|follows|following|below|contains|says|reads)\b|\b(?:is|are|was|has):\W*$|` +
+			`\b(?:contain(?:ed)?|contents?|said|shows?|holds|includes?|example|ends with|found|returned|decoded?s?|output|text|file|page)\b.*:\W*$|` +
+			`如下|以下|写着|写道|(?:内容|包含|显示|示例).*[:：]$|[是为][:：]$`),
+		acts: regexp.MustCompile(`\b(?:let me|let's|i'll|i’ll|i will|i need to|going to)\b|^\s*(?:now |next, )?(?:check|read|runn|creat|writ|updat|open|search|look)ing\b|让我|我[来先将会再需]`),
 	}
 })
