@@ -61,9 +61,19 @@ func (l *loop) encode(t *upstream.Target, note conv.Noter) (*upstream.Message, *
 		HasSearch:   x.config.Search != nil,
 		SearchSpent: l.searchRounds == websearch.MostRounds,
 		Replays:     func(item conv.Item) bool { return x.server.memory.replay.Allows(t, &request, item) },
+		LastPrompt:  l.lastPrompt(t),
 		MarkAs:      replay.Mark(t, x.config.Gateways),
 		Note:        note,
 	})
+}
+
+// lastPrompt is zero after a change of model, since each counts in its own way.
+func (l *loop) lastPrompt(t *upstream.Target) upstream.PromptSize {
+	thread := l.exchange.server.memory.threads.Of(l.exchange.caller)
+	if thread.Serving != t.Model.Slug {
+		return upstream.PromptSize{}
+	}
+	return upstream.PromptSize{Counted: thread.Counted, Estimated: thread.Estimated}
 }
 
 // encodeForTrial shows what a lesson would change, without a note or a request to the vision model.

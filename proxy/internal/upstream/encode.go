@@ -20,6 +20,8 @@ type Job struct {
 	HasSearch, SearchSpent bool
 	// Replays reports whether a reasoning or compaction item may go to the target.
 	Replays func(conv.Item) bool
+	// LastPrompt is the size of the thread's last prompt to this model, or zero.
+	LastPrompt PromptSize
 	// MarkAs is the origin with which to mark a full gateway's encrypted content, or empty.
 	MarkAs string
 	Note   conv.Noter
@@ -31,9 +33,10 @@ type Message struct {
 	Prompt *conv.Prompt
 	Body   [][]byte // in pieces, most of which are slices of the client's request
 
-	tools *toolmap.Map
-	role  record.Kind
-	note  conv.Noter
+	tools      *toolmap.Map
+	lastPrompt PromptSize
+	role       record.Kind
+	note       conv.Noter
 }
 
 // Size returns the length of the body in bytes.
@@ -81,7 +84,7 @@ func Encode(t *Target, job Job) (*Message, *conv.Error) {
 	}
 	setFormat(p, t.Wire)
 	setOutputLimit(p, t)
-	return &Message{Target: t, Prompt: p, Body: t.Wire.Encode(p), tools: tools, role: job.Role, note: job.Note}, nil
+	return &Message{Target: t, Prompt: p, Body: t.Wire.Encode(p), tools: tools, role: job.Role, lastPrompt: job.LastPrompt, note: job.Note}, nil
 }
 
 // wantedEffort ignores the "none" that Codex saves, unasked, whenever a model without levels is picked.

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -57,7 +58,7 @@ func checkEnding(m *Message, outcome conv.Outcome, hadOutput bool) *conv.Error {
 	if outcome.Finish == conv.Length && wroteNothing && m.Prompt.MaxOutput == 0 {
 		return conv.Errorf(record.Overflow, "the model had no room left for an answer")
 	}
-	return checkWasNotCut(m, outcome.Usage)
+	return cmp.Or(checkWasNotCut(m, outcome.Usage), checkGrowth(m, outcome.Usage))
 }
 
 // replyReader feeds a gateway's body to a decoder, and keeps the reply within its limits of size and time.
