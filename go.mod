@@ -3,7 +3,6 @@ module patchbay
 go 1.26.6
 
 require (
-	charm.land/catwalk v0.52.1
 	fyne.io/fyne/v2 v2.8.1
 	fyne.io/systray v1.12.3-0.20260810170012-af4e8e793ec4
 	github.com/BurntSushi/toml v1.6.0
@@ -39,7 +38,6 @@ require (
 
 require (
 	github.com/anthonynsimon/bild v0.14.0 // indirect
-	github.com/charmbracelet/x/etag v0.2.0 // indirect
 	github.com/clipperhouse/uax29/v2 v2.2.0 // indirect
 	github.com/coder/websocket v1.8.15 // indirect
 	github.com/danieljoos/wincred v1.2.3 // indirect
