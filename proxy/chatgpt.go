@@ -17,6 +17,7 @@ import (
 func (x *exchange) passPlanHeader(reply http.Header) {
 	header := upstream.HeaderForCodex(reply)
 	x.out.SetHeader(header)
+	x.out.Flush() // A notice may have waited for these headers.
 	if header.Get("X-Codex-Primary-Used-Percent") != "" {
 		limits := header.Clone()
 		limits.Del("X-Codex-Turn-State")

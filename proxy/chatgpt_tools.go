@@ -71,6 +71,7 @@ func (x *exchange) callPlanTool(ctx context.Context, path string, body []byte) (
 	}
 	g := x.config.Gateways[model.Gateway]
 	return upstream.Relay(ctx, g, gateway.Call{
-		Wire: profile.Responses, Method: http.MethodPost, URL: g.Endpoint(profile.Responses, path), Header: upstream.HeaderForPlan(x.header), Body: [][]byte{body},
+		Wire: profile.Responses, Method: http.MethodPost, URL: g.Endpoint(profile.Responses, path), Header: upstream.HeaderForPlan(x.header),
+		Body: [][]byte{body}, Uncompressed: true, // Codex compresses only its requests to models.
 	})
 }

@@ -41,9 +41,9 @@ func (l *loop) showTarget() {
 	if primary := l.plan.Primary; model.Slug != primary.Slug {
 		r.FallbackFor = primary.Slug
 		x.journal.Note(record.Route, "tried the fallback %s", model.Slug)
-		x.notify(fmt.Sprintf("Using the fallback %s, as %s is unavailable", model.Slug, primary.Slug))
+		l.announce(fmt.Sprintf("Using the fallback %s, as %s is unavailable", model.Slug, primary.Slug))
 	} else if l.footerIsOutOfDate() || hasNotice {
-		x.notify("Asking " + model.Slug)
+		l.announce("Asking " + model.Slug)
 	}
 	x.journal.Publish()
 }
@@ -63,6 +63,15 @@ func (l *loop) footerIsOutOfDate() bool {
 	})
 	startsTurn := len(items) > 0 && items[len(items)-1].Kind == conv.UserItem
 	return startsTurn && named != l.target.Model.Slug
+}
+
+// announce names the target. For the ChatGPT plan the line waits for its reply, whose headers Codex needs first.
+func (l *loop) announce(text string) {
+	if x := l.exchange; x.caller.IsCodex && l.target.Model.OnPlan() {
+		x.out.QueueNotice(conv.Clip(text, conv.LongestName))
+	} else {
+		x.notify(text)
+	}
 }
 
 // notify shows a line in Codex's status. Other clients would not understand it.

@@ -40,7 +40,9 @@ A protocol that the gateway lacks is changed to one that it has.`,
 		if err != nil {
 			return err
 		}
-		remark(cmd, "Testing "+slug+". This spends about 10,000 tokens.")
+		if g, _, _ := state.Settings.Split(slug); g != nil && !g.IsPlan() {
+			remark(cmd, "Testing "+slug+". This spends about 10,000 tokens.")
+		}
 		var verdicts []listedVerdict
 		var failure error
 		err = e.app.Editor.TestGateway(cmd.Context(), slug, func(v editor.Verdict) {

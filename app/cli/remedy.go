@@ -27,6 +27,7 @@ func advice(r remedy.Remedy) string {
 		remedy.AddModel:        "Check the gateway's URL and the model's name, or add the model by hand with `patchbay model add " + name + "/MODEL`",
 		remedy.UnpinModel:      "Choose the active model again with `patchbay use`",
 		remedy.SetKey:          "Give the key with `" + edit + " --key-stdin`",
+		remedy.LogInToChatGPT:  "Once `codex login status` shows a ChatGPT login, run `patchbay gateway refresh " + name + "`",
 		remedy.SetSecretHeader: "Give its value with `" + edit + " --secret-header " + r.Subject + "`",
 		remedy.NameKeyVariable: "If the key is good there too, run `" + nameVariable + "`",
 		remedy.UseKeyVariable:  "To do without a keychain, keep the key in an environment variable and name that with --key-env",

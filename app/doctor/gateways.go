@@ -65,7 +65,7 @@ func (e examination) gateway(ctx context.Context, g *settings.Gateway) []Finding
 		return e.wire(ctx, g, finding.Level, fmt.Sprintf("%s answers, with no list; models added by hand: %d", g.URL, models))
 	}
 	finding.Summary = err.Error()
-	if problem, failing := health.FaultProblem(g.Name, activity.Health{Fault: fault}); failing {
+	if problem, failing := health.FaultProblem(g, activity.Health{Fault: fault}); failing {
 		finding.Cause, finding.Remedy = problem.Kind, problem.Remedy
 	}
 	return []Finding{finding}

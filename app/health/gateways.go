@@ -5,6 +5,7 @@ import (
 
 	"patchbay/app/activity"
 	"patchbay/app/remedy"
+	"patchbay/app/settings"
 	"patchbay/app/store"
 	"patchbay/proxy/record"
 )
@@ -22,7 +23,7 @@ func GatewayProblems(state *store.State, traffic activity.Summary) (problems []P
 		problems = []Problem{{Kind: NoActiveGatewayProblem, Text: "No gateway is active", Blocking: true, Remedy: remedy.Remedy{Action: remedy.ChooseGateway}}}
 	}
 	for _, g := range state.Settings.Gateways {
-		problem, failing := FaultProblem(g.Name, state.Health(g.Name, traffic))
+		problem, failing := FaultProblem(g, state.Health(g.Name, traffic))
 		awaited := slices.ContainsFunc(traffic.Waiting, func(w record.Wait) bool { return w.Gateway == g.Name })
 		passing := problem.Kind == OutageProblem || problem.Kind == RateLimitProblem
 		switch {
@@ -45,11 +46,14 @@ func GatewayProblems(state *store.State, traffic activity.Summary) (problems []P
 
 // FaultProblem turns a gateway's latest fault into a problem, unless that fault
 // says nothing about its next request.
-func FaultProblem(gateway string, latest activity.Health) (problem Problem, failing bool) {
-	problem = Problem{Gateway: gateway, Text: latest.Error, Remedy: remedy.Remedy{Gateway: gateway}}
+func FaultProblem(g *settings.Gateway, latest activity.Health) (problem Problem, failing bool) {
+	problem = Problem{Gateway: g.Name, Text: latest.Error, Remedy: remedy.Remedy{Gateway: g.Name}}
 	switch latest.Fault {
 	case record.BadKey:
 		problem.Kind, problem.Remedy.Action = KeyProblem, remedy.SetKey
+		if g.IsPlan() {
+			problem.Remedy.Action = remedy.LogInToChatGPT
+		}
 	case record.Quota:
 		problem.Kind, problem.Remedy.Action = QuotaProblem, remedy.SwitchGateway
 	case record.RateLimit:

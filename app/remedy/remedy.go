@@ -17,6 +17,7 @@ const (
 	AddModel        Action = "add_model"         // Gateway does not list the model that is needed.
 	UnpinModel      Action = "unpin_model"       // Choosing the active model again undoes Codex's /model.
 	SetKey          Action = "set_key"           // Gateway
+	LogInToChatGPT  Action = "log_in_to_chatgpt" // Gateway is a plan, which uses the login of Codex.
 	SetSecretHeader Action = "set_secret_header" // Gateway, and the header's name as Subject
 	// NameKeyVariable confirms the variable in Subject for Gateway, or for search if that is empty.
 	NameKeyVariable Action = "name_key_variable"
@@ -36,6 +37,7 @@ func Actions() []Action {
 	return []Action{
 		AddGateway, ChooseGateway, SwitchGateway, CheckGateway, Wait, AddModel, UnpinModel, SetKey, SetSecretHeader, NameKeyVariable,
 		UseKeyVariable, SetSearchKey, SetSearchURL, ChangeAddress, CorrectFile, CheckFolder, ConfigureCodex, StartProxy, RestartProxy,
+		LogInToChatGPT,
 	}
 }
 

@@ -34,7 +34,7 @@ func (p Probed) Explain(wire profile.Wire) string {
 // each, which names no model and so costs nothing. A vendor's own address is
 // not asked, because its preset says what it has.
 func ProbeWires(ctx context.Context, g *gateway.Gateway) Probed {
-	if profile.PresetForURL(g.URL) != nil || g.Wire == profile.Gemini || g.Preset != nil && g.Preset.NoList {
+	if profile.PresetForURL(g.URL) != nil || g.Preset.IsPlan() || g.Wire == profile.Gemini || g.Preset != nil && g.Preset.NoList {
 		return Probed{}
 	}
 	wires := []profile.Wire{profile.Chat, profile.Anthropic, profile.Responses}

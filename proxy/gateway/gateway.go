@@ -54,11 +54,12 @@ type Gateway struct {
 
 // Call is one request to a gateway.
 type Call struct {
-	Wire   profile.Wire
-	Method string
-	URL    string
-	Header http.Header
-	Body   [][]byte // in pieces
+	Wire         profile.Wire
+	Method       string
+	URL          string
+	Header       http.Header
+	Body         [][]byte // in pieces
+	Uncompressed bool     // whatever the gateway is known to read
 }
 
 // SetupError is a fault in a gateway's settings or key, which no retry will mend.
@@ -117,7 +118,7 @@ func (g *Gateway) send(ctx context.Context, call Call, secrets Secrets) (*http.R
 	if g.Refresh != nil {
 		rememberSentSecrets(Origin(g.URL), secrets)
 	}
-	if call.Body == nil {
+	if call.Body == nil || call.Uncompressed {
 		return connections.send(request)
 	}
 	return connections.sendCompressed(request, call.Body, cmp.Or(g.Preset, &profile.Preset{}).Compression)

@@ -66,7 +66,11 @@ func (c *codexCard) purge() {
 func (c *codexCard) view() kit.Object {
 	row := func(glyph kit.Glyph, tone kit.Tone, title, detail string, actions ...kit.Object) kit.Object {
 		lead := []kit.Object{kit.Inset(0, 4, 0, 0, kit.Emblem(glyph, tone, 36)), kit.Grow(kit.Lines(kit.Strong(title).Wrap(), detail))}
-		return kit.List(kit.Row(8, append(lead, actions...)...))
+		rows := []kit.Object{kit.Row(8, append(lead, actions...)...)}
+		if c.data.codexErr == nil && c.data.codex.Ready() {
+			rows = append(rows, (&threadsDialog{editor: c.app.Editor, work: c.work, dialogs: c.dialogs}).row())
+		}
+		return kit.List(rows...)
 	}
 	path := shortPath(c.data.codex.Path)
 	switch {

@@ -27,6 +27,9 @@ func Headline(problem health.Problem) string {
 	case health.NoModelProblem:
 		return i18n.T("No model chosen on %s", problem.Gateway)
 	case health.KeyProblem:
+		if problem.Remedy.Action == remedy.LogInToChatGPT {
+			return i18n.T("%s has no ChatGPT login", problem.Gateway)
+		}
 		return i18n.T("The key for %s does not work", problem.Gateway)
 	case health.QuotaProblem:
 		return i18n.T("No quota is left at %s", problem.Gateway)
@@ -53,6 +56,7 @@ func Advice(r remedy.Remedy) string {
 		remedy.AddModel:        i18n.T("Check the gateway's URL, or add the model by hand under Models."),
 		remedy.UnpinModel:      i18n.T("Choose the active model again."),
 		remedy.SetKey:          i18n.T("Edit the gateway and paste its key."),
+		remedy.LogInToChatGPT:  i18n.T("Log in to ChatGPT in Codex, then try again."),
 		remedy.SetSecretHeader: i18n.T("Edit the gateway and add the secret header %s.", r.Subject),
 		remedy.NameKeyVariable: i18n.T("If the key is good there too, enter %s as the key variable again.", r.Subject),
 		remedy.UseKeyVariable:  i18n.T("To do without a keychain, keep the key in an environment variable and name that under Key variable."),

@@ -11,6 +11,12 @@ import (
 // Notice shows a line in Codex's status while there is no output. It is sent as
 // reasoning that is never finished, so Codex neither stores nor replays it.
 func (w *Writer) Notice(text string) {
+	w.QueueNotice(text)
+	w.Flush()
+}
+
+// QueueNotice is a Notice that goes out with the next events, so that headers can still be set.
+func (w *Writer) QueueNotice(text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.streams() || w.closed || w.open.kind != nothingOpen {
@@ -23,7 +29,6 @@ func (w *Writer) Notice(text string) {
 	send(summaryPart(w.itemEvent("response.reasoning_summary_part.added").Int("summary_index", 0), "part", nil))
 	send(w.itemEvent("response.reasoning_summary_text.delta").Int("summary_index", 0).Text("delta", bold))
 	w.open = openItem{}
-	w.flush()
 }
 
 // KeepAlive sends a data event whenever the stream has been quiet for a while,
