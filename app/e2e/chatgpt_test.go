@@ -43,7 +43,9 @@ func (h *home) addPlan(plan *plantest.Backend) outcome {
 func echoing(answer string) proxytest.Script {
 	return func(r *proxytest.Request) proxytest.Reply {
 		// Codex adds notes of its own, such as that the catalog has changed.
-		said := slices.DeleteFunc(slices.Clone(r.Messages), func(m proxytest.Message) bool { return strings.Contains(m.Text, "<model_catalog_change>") && m.Role != "tool" })
+		said := slices.DeleteFunc(slices.Clone(r.Messages), func(m proxytest.Message) bool {
+			return strings.Contains(m.Text, "<model_catalog_change>") && m.Role != "tool"
+		})
 		last := said[len(said)-1]
 		if last.Role == "tool" {
 			return thinking("It ran.", saying(answer))

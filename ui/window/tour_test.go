@@ -84,6 +84,7 @@ func (r tour) run(t *testing.T) {
 	r.fillWithSamples()
 	r.everyPage()
 	r.trouble()
+	r.movingIn()
 }
 
 func (r tour) loadChineseFont() {
