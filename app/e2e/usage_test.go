@@ -18,6 +18,7 @@ type usageTotals struct {
 	Requests   int `json:"requests"`
 	Failed     int `json:"failed_requests"`
 	Unmetered  int `json:"unmetered_requests"`
+	Estimated  int `json:"estimated_requests"`
 	Input      int `json:"input_tokens"`
 	Cached     int `json:"cached_tokens"`
 	CacheWrite int `json:"cache_write_tokens"`
@@ -44,13 +45,16 @@ func mixedReply(n int, wire profile.Wire) proxytest.Reply {
 	return proxytest.Reply{Reasoning: "hm", Text: "done", Usage: used}
 }
 
+// These are Patchbay's estimates for a request that the gateway answers with no count.
+const estimatedInput, estimatedOutput = 20, 2
+
 func (u *usageTotals) add(reply proxytest.Reply) {
 	u.Requests++
 	switch {
 	case reply.Error != nil:
 		u.Failed++
 	case reply.NoUsage:
-		u.Unmetered++
+		u.Estimated, u.Input, u.Output = u.Estimated+1, u.Input+estimatedInput, u.Output+estimatedOutput
 	default:
 		used := reply.Usage
 		u.Input, u.Cached, u.CacheWrite = u.Input+used.Input, u.Cached+used.Cached, u.CacheWrite+used.CacheWrite
