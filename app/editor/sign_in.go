@@ -37,7 +37,8 @@ func FillURL(g *settings.Gateway, given map[string]string) error {
 	if bad, ok := errors.AsType[*profile.BlankError](err); ok {
 		return &settings.FieldError{Field: bad.Blank.Name, Err: err}
 	}
-	if address, _ := url.Parse(filled); present != "" && known == nil {
+	address, _ := url.Parse(filled)
+	if present != "" && known == nil {
 		filled = gateway.Origin(present) + address.Path // A private endpoint or a relay keeps its own host.
 	}
 	g.URL = filled
