@@ -101,6 +101,8 @@ func (c *checker) failed(failure *conv.Error, fix string) Verdict {
 	switch failure.Fault {
 	case record.BadKey:
 		fix = "Paste the key again, and check that it is for this URL: plan keys and metered keys often differ."
+	case record.Certificate:
+		fix = "Check the URL, and the gateway's CA certificate and client certificate."
 	case record.Quota:
 		fix = "Add credit to the account."
 	case record.RateLimit:

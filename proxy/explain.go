@@ -19,6 +19,11 @@ func explain(t *upstream.Target, failure *conv.Error) *conv.Error {
 	switch failure.Fault {
 	case record.BadKey:
 		what, advice = "has a key problem", fmt.Sprintf(" Set the key in Patchbay's window, or with `patchbay gateway edit %s --key-stdin`.", name)
+		if t.Gateway.Refresh != nil {
+			advice = " If its key command needs you to sign in, do that and try again."
+		}
+	case record.Certificate:
+		what, advice = "has a certificate problem", fmt.Sprintf(" Give its certificates in Patchbay's window, or with `patchbay gateway edit %s --ca-cert FILE` or `--client-cert FILE`.", name)
 	case record.Quota:
 		what, advice = "is out of quota or credit", " Top it up, or switch gateway in Patchbay."
 	case record.Overflow:

@@ -40,6 +40,7 @@ type Server struct {
 	lastID   atomic.Uint64
 	initOnce sync.Once
 	memory   *memory
+	warmer   warmer
 }
 
 // ContinueIDs makes the ids of requests go on from last, which an earlier run gave.
@@ -52,6 +53,7 @@ func (s *Server) SetConfig(config *Config) {
 	s.memory.lessons.Replace(config.Lessons)
 	if older := s.config.Swap(config); older != nil {
 		s.memory.health.SettingsChanged(config.editedSince(older))
+		s.warmer.sawConfig(older, config)
 	}
 }
 
@@ -84,10 +86,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
 		refuse(w, http.StatusUpgradeRequired, "Patchbay streams over HTTP, not WebSocket.")
 	case route == "POST /v1/responses", route == "POST /v1/responses/compact":
+		s.warmer.sawTurn()
 		s.respond(w, r, config, route != "POST /v1/responses")
 	case isPlanTool(route):
 		s.servePlanTool(w, r, config)
 	case route == "GET /v1/models":
+		s.warmer.sawList(config)
 		serveModels(w, r, config)
 	case strings.HasPrefix(route, "GET /patchbay/") && s.Status != nil:
 		s.Status.ServeHTTP(w, r)

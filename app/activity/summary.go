@@ -79,7 +79,7 @@ func (t *tracker) trackHealth(a record.Attempt) {
 	switch {
 	case a.State == record.Completed || a.State == record.Incomplete:
 		t.health[a.Gateway] = Health{At: end}
-	case slices.Contains([]record.Fault{record.BadKey, record.Quota, record.RateLimit, record.Outage}, a.Fault):
+	case slices.Contains([]record.Fault{record.BadKey, record.Certificate, record.Quota, record.RateLimit, record.Outage}, a.Fault):
 		t.health[a.Gateway] = Health{Fault: a.Fault, Error: a.Gateway + ": " + a.Error, Status: a.Status, At: end}
 	}
 }

@@ -28,6 +28,8 @@ func advice(r remedy.Remedy) string {
 		remedy.UnpinModel:      "Choose the active model again with `patchbay use`",
 		remedy.SetKey:          "Give the key with `" + edit + " --key-stdin`",
 		remedy.LogInToChatGPT:  "Once `codex login status` shows a ChatGPT login, run `patchbay gateway refresh " + name + "`",
+		remedy.RunKeyCommand:   "Run its key command in a terminal, and sign in if it asks; `" + edit + " --key-command COMMAND` changes it",
+		remedy.SetCertificates: "Check its URL, or give its certificates with `" + edit + " --ca-cert FILE` or `--client-cert FILE`",
 		remedy.SetSecretHeader: "Give its value with `" + edit + " --secret-header " + r.Subject + "`",
 		remedy.NameKeyVariable: "If the key is good there too, run `" + nameVariable + "`",
 		remedy.UseKeyVariable:  "To do without a keychain, keep the key in an environment variable and name that with --key-env",

@@ -51,9 +51,14 @@ func FaultProblem(g *settings.Gateway, latest activity.Health) (problem Problem,
 	switch latest.Fault {
 	case record.BadKey:
 		problem.Kind, problem.Remedy.Action = KeyProblem, remedy.SetKey
+		if g.KeyCommand != "" {
+			problem.Remedy.Action = remedy.RunKeyCommand
+		}
 		if g.IsPlan() {
 			problem.Remedy.Action = remedy.LogInToChatGPT
 		}
+	case record.Certificate:
+		problem.Kind, problem.Remedy.Action = CertificateProblem, remedy.SetCertificates
 	case record.Quota:
 		problem.Kind, problem.Remedy.Action = QuotaProblem, remedy.SwitchGateway
 	case record.RateLimit:

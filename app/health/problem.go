@@ -31,6 +31,7 @@ const (
 	NoActiveGatewayProblem ProblemKind = "no_active_gateway"
 	NoModelProblem         ProblemKind = "no_model"
 	KeyProblem             ProblemKind = "key"
+	CertificateProblem     ProblemKind = "certificate"
 	QuotaProblem           ProblemKind = "quota"
 	OutageProblem          ProblemKind = "outage"
 	RateLimitProblem       ProblemKind = "rate_limit"

@@ -18,6 +18,8 @@ const (
 	UnpinModel      Action = "unpin_model"       // Choosing the active model again undoes Codex's /model.
 	SetKey          Action = "set_key"           // Gateway
 	LogInToChatGPT  Action = "log_in_to_chatgpt" // Gateway is a plan, which uses the login of Codex.
+	RunKeyCommand   Action = "run_key_command"   // Gateway's command failed, or its key was refused.
+	SetCertificates Action = "set_certificates"  // Gateway
 	SetSecretHeader Action = "set_secret_header" // Gateway, and the header's name as Subject
 	// NameKeyVariable confirms the variable in Subject for Gateway, or for search if that is empty.
 	NameKeyVariable Action = "name_key_variable"
@@ -35,7 +37,7 @@ const (
 // Actions lists every action, so that an interface can test that it words them all.
 func Actions() []Action {
 	return []Action{
-		AddGateway, ChooseGateway, SwitchGateway, CheckGateway, Wait, AddModel, UnpinModel, SetKey, SetSecretHeader, NameKeyVariable,
+		AddGateway, ChooseGateway, SwitchGateway, CheckGateway, Wait, AddModel, UnpinModel, SetKey, SetSecretHeader, RunKeyCommand, SetCertificates, NameKeyVariable,
 		UseKeyVariable, SetSearchKey, SetSearchURL, ChangeAddress, CorrectFile, CheckFolder, ConfigureCodex, StartProxy, RestartProxy,
 		LogInToChatGPT,
 	}

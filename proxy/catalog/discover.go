@@ -122,7 +122,7 @@ func checkKey(ctx context.Context, g *gateway.Gateway, listing *Listing) *Discov
 		return nil
 	}
 	_, err := fetch(ctx, g, g.Endpoint(listWire(g), g.Preset.KeyPath), nil)
-	if err != nil && err.Fault == record.BadKey {
+	if err != nil && (err.Fault == record.BadKey || err.Fault == record.Certificate) {
 		return err
 	}
 	listing.KeyUnchecked = err != nil

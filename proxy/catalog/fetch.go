@@ -48,7 +48,10 @@ func send(ctx context.Context, g *gateway.Gateway, call gateway.Call) (answer []
 }
 
 func transportError(err error) *DiscoveryError {
-	if _, ok := errors.AsType[*gateway.SetupError](err); ok {
+	if setup, ok := errors.AsType[*gateway.SetupError](err); ok && !errors.Is(err, context.DeadlineExceeded) {
+		if setup.Certificate {
+			return &DiscoveryError{record.Certificate, err.Error()}
+		}
 		return &DiscoveryError{record.BadKey, err.Error()}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -138,13 +138,14 @@ type Fault string
 
 // The faults.
 const (
-	BadRequest Fault = "bad_request" // Patchbay could not use the client's request
-	Refused    Fault = "refused"     // the gateway will not take this request
-	BadKey     Fault = "bad_key"
-	Quota      Fault = "quota"
-	Overflow   Fault = "overflow"
-	RateLimit  Fault = "rate_limit"
-	Outage     Fault = "outage"
+	BadRequest  Fault = "bad_request" // Patchbay could not use the client's request
+	Refused     Fault = "refused"     // the gateway will not take this request
+	BadKey      Fault = "bad_key"
+	Certificate Fault = "certificate" // the gateway's or the client's is not accepted, which waiting does not mend
+	Quota       Fault = "quota"
+	Overflow    Fault = "overflow"
+	RateLimit   Fault = "rate_limit"
+	Outage      Fault = "outage"
 )
 
 // Note is something that Patchbay did to a request, or met on the way.

@@ -75,6 +75,8 @@ func (f *gatewayForm) keyField() kit.Object {
 		return kit.Note(i18n.Lookup(preset.Note))
 	case f.gateway.KeyStored:
 		placeholder, help = i18n.T("Saved in the keychain"), i18n.T("A saved key is never shown. Paste a new one to replace it.")
+	case f.gateway.KeyCommand != "":
+		placeholder = i18n.T("Printed by the key command")
 	case f.gateway.KeyEnv != "":
 		placeholder = i18n.T("Read from %s", f.gateway.KeyEnv)
 	case preset == nil || preset.Local:
@@ -108,7 +110,7 @@ func (f *gatewayForm) fold(title string, fields ...func() kit.Object) kit.Object
 	}
 	protocols := []kit.Option{
 		{Label: i18n.T("Default")}, {Value: "auto", Label: i18n.T("Detect")}, {Value: "chat", Label: "Chat Completions"},
-		{Value: "anthropic", Label: "Anthropic Messages"}, {Value: "responses", Label: "Responses"},
+		{Value: "anthropic", Label: "Anthropic Messages"}, {Value: "responses", Label: "Responses"}, {Value: "gemini", Label: i18n.T("Gemini API")},
 	}
 	presets := []kit.Option{{Label: i18n.T("None")}}
 	for _, preset := range profile.Presets() {
@@ -125,6 +127,7 @@ func (f *gatewayForm) fold(title string, fields ...func() kit.Object) kit.Object
 		f.pairs("headers", i18n.T("Extra headers"), "X-Team: research", ":", func(g *settings.Gateway) *map[string]string { return (*map[string]string)(&g.Headers) }),
 		f.add(&input{name: "secret_headers", control: f.secrets, field: f.secrets.field, stored: func() string { return strings.Join(f.gateway.SecretHeaders, ",") }}),
 		f.pairs("body", i18n.T("Extra body fields"), `provider = {"sort": "price"}`, " =", func(g *settings.Gateway) *map[string]string { return (*map[string]string)(&g.Body) }))
+	all = append(all, f.signInFields()...)
 	f.advanced = kit.NewDisclosure(title, func() kit.Object { return kit.Card(all...) })
 	return f.advanced
 }

@@ -93,7 +93,7 @@ func (r *healthReport) actionFor(step remedy.Remedy) func() {
 		return opening(r.nav.gateways)
 	case remedy.SwitchGateway, remedy.Wait:
 		return r.picker.pickActive
-	case remedy.CheckGateway, remedy.SetKey, remedy.SetSecretHeader:
+	case remedy.CheckGateway, remedy.SetKey, remedy.RunKeyCommand, remedy.SetCertificates, remedy.SetSecretHeader:
 		return opening(func() page {
 			if g := r.data.state.Settings.Find(step.Gateway); g != nil {
 				return r.nav.gatewayEditor(g)

@@ -7,6 +7,7 @@ import (
 	"patchbay/app/editor"
 	"patchbay/app/settings"
 	"patchbay/proxy/catalog"
+	"patchbay/proxy/profile"
 	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 	"patchbay/ui/words"
@@ -28,6 +29,7 @@ type connectPage struct {
 
 func (p *connectPage) build(g settings.Gateway) page {
 	editor.InferPreset(&g)
+	editor.UsePresetCommand(&g)
 	preset, name, title := g.FindPreset(), "custom", i18n.T("Connect a gateway")
 	if preset != nil {
 		name, title = preset.ID, i18n.T("Connect %s", i18n.Lookup(preset.Name))
@@ -49,6 +51,9 @@ func (p *connectPage) build(g settings.Gateway) page {
 	case preset.IsPlan():
 		fields, more = kit.NewSlot(), p.form.fold(i18n.T("More options"), p.form.nameField, p.form.urlField)
 		detail = i18n.T("There is nothing to paste. Patchbay asks Codex for its login.")
+	case g.URL == "" && len(preset.Blanks) > 0:
+		fields, more = p.cloudFields(preset)
+		detail, first = i18n.T("Say which account to use."), preset.Blanks[0].Name
 	case preset.Local || preset.URL == "":
 		fields, more = kit.Card(p.form.urlField(), p.form.keyField()), p.form.fold(i18n.T("More options"), p.form.nameField)
 	default:
@@ -69,6 +74,17 @@ func (p *connectPage) build(g settings.Gateway) page {
 	return view
 }
 
+// cloudFields asks for the blanks in a preset's URL, and for a key only if no program of the vendor prints one.
+func (p *connectPage) cloudFields(preset *profile.Preset) (fields, more kit.Object) {
+	shown, folded := p.form.blankFields(preset), []func() kit.Object{p.form.nameField, p.form.urlField}
+	if preset.KeyCommand == "" {
+		shown = append(shown, p.form.keyField())
+	} else {
+		shown, folded = append(shown, p.form.keyCommandField()), append(folded, p.form.keyField)
+	}
+	return kit.Card(shown...), p.form.fold(i18n.T("More options"), folded...)
+}
+
 // proposal is the gateway as the form has it now. If there is none, the form says why.
 func (p *connectPage) proposal() (g settings.Gateway, secrets editor.Secrets, ok bool) {
 	changes, ok := p.form.draft()
@@ -77,7 +93,11 @@ func (p *connectPage) proposal() (g settings.Gateway, secrets editor.Secrets, ok
 	}
 	g, secrets = p.form.gateway, changes.secrets
 	changes.apply(&g)
-	if preset := g.FindPreset(); preset.NeedsKey() && secrets.Key == "" && g.KeyEnv == "" && len(secrets.Headers) == 0 {
+	if err := p.form.fillURL(&g); err != nil {
+		p.form.showError(err)
+		return g, secrets, false
+	}
+	if preset := g.FindPreset(); preset.NeedsKey() && secrets.Key == "" && !g.HasKey() && len(secrets.Headers) == 0 {
 		p.form.showError(&settings.FieldError{Field: "key", Err: errors.New(i18n.T("%s needs a key", preset.Name))})
 		return g, secrets, false
 	}
@@ -86,7 +106,7 @@ func (p *connectPage) proposal() (g settings.Gateway, secrets editor.Secrets, ok
 
 func (p *connectPage) check() {
 	// What is typed after the URL is the key, which must not land in a box that shows it.
-	if p.form.key != nil {
+	if p.form.key != nil && p.form.gateway.KeyCommand == "" {
 		p.dialogs.focus(p.form.key)
 	}
 	g, secrets, ok := p.proposal()

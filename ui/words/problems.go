@@ -31,6 +31,8 @@ func Headline(problem health.Problem) string {
 			return i18n.T("%s has no ChatGPT login", problem.Gateway)
 		}
 		return i18n.T("The key for %s does not work", problem.Gateway)
+	case health.CertificateProblem:
+		return i18n.T("%s has a certificate problem", problem.Gateway)
 	case health.QuotaProblem:
 		return i18n.T("No quota is left at %s", problem.Gateway)
 	case health.OutageProblem:
@@ -57,6 +59,8 @@ func Advice(r remedy.Remedy) string {
 		remedy.UnpinModel:      i18n.T("Choose the active model again."),
 		remedy.SetKey:          i18n.T("Edit the gateway and paste its key."),
 		remedy.LogInToChatGPT:  i18n.T("Log in to ChatGPT in Codex, then try again."),
+		remedy.RunKeyCommand:   i18n.T("Run the gateway's key command in a terminal, and sign in if it asks."),
+		remedy.SetCertificates: i18n.T("Edit the gateway, and check its URL and its certificates."),
 		remedy.SetSecretHeader: i18n.T("Edit the gateway and add the secret header %s.", r.Subject),
 		remedy.NameKeyVariable: i18n.T("If the key is good there too, enter %s as the key variable again.", r.Subject),
 		remedy.UseKeyVariable:  i18n.T("To do without a keychain, keep the key in an environment variable and name that under Key variable."),
@@ -81,7 +85,7 @@ func NextStep(r remedy.Remedy) string {
 		return i18n.T("Open Gateways")
 	case remedy.SwitchGateway, remedy.Wait:
 		return i18n.T("Switch…")
-	case remedy.CheckGateway, remedy.SetKey, remedy.SetSecretHeader:
+	case remedy.CheckGateway, remedy.SetKey, remedy.RunKeyCommand, remedy.SetCertificates, remedy.SetSecretHeader:
 		return i18n.T("Edit gateway")
 	case remedy.AddModel:
 		return i18n.T("Open Models")

@@ -13,6 +13,8 @@ func Fault(fault record.Fault) string {
 	switch fault {
 	case record.BadKey:
 		return i18n.T("Key problem")
+	case record.Certificate:
+		return i18n.T("Certificate")
 	case record.Quota:
 		return i18n.T("Out of quota")
 	case record.RateLimit:

@@ -84,13 +84,14 @@ var faultShapes = map[record.Fault]struct {
 	status           int
 	code, streamCode string
 }{
-	record.BadRequest: {http.StatusBadRequest, "invalid_prompt", "invalid_prompt"},
-	record.Refused:    {http.StatusBadRequest, "invalid_prompt", "invalid_prompt"},
-	record.BadKey:     {http.StatusUnauthorized, "invalid_api_key", "invalid_prompt"},
-	record.Quota:      {http.StatusTooManyRequests, "insufficient_quota", "invalid_prompt"},
-	record.Overflow:   {http.StatusBadRequest, "context_length_exceeded", "context_length_exceeded"},
-	record.RateLimit:  {http.StatusTooManyRequests, "rate_limit_exceeded", "rate_limit_exceeded"},
-	record.Outage:     {http.StatusBadGateway, "server_error", "server_error"},
+	record.BadRequest:  {http.StatusBadRequest, "invalid_prompt", "invalid_prompt"},
+	record.Refused:     {http.StatusBadRequest, "invalid_prompt", "invalid_prompt"},
+	record.BadKey:      {http.StatusUnauthorized, "invalid_api_key", "invalid_prompt"},
+	record.Certificate: {http.StatusBadRequest, "invalid_prompt", "invalid_prompt"},
+	record.Quota:       {http.StatusTooManyRequests, "insufficient_quota", "invalid_prompt"},
+	record.Overflow:    {http.StatusBadRequest, "context_length_exceeded", "context_length_exceeded"},
+	record.RateLimit:   {http.StatusTooManyRequests, "rate_limit_exceeded", "rate_limit_exceeded"},
+	record.Outage:      {http.StatusBadGateway, "server_error", "server_error"},
 }
 
 // Fail ends the answer with an error, unless it has ended. Unfinished items stay

@@ -158,6 +158,8 @@ func failureOf(connection context.Context, g *gateway.Gateway, err error, stallL
 		return conv.Errorf(record.Outage, "the request was cancelled")
 	case isSetup && setup.Key:
 		failure = conv.Errorf(record.BadKey, "%v", err)
+	case isSetup && setup.Certificate:
+		failure = conv.Errorf(record.Certificate, "%v", err)
 	case isSetup:
 		failure = conv.Errorf(record.Refused, "%v", err)
 	default:
