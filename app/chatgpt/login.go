@@ -94,9 +94,15 @@ func (l *Login) current(ctx context.Context, refused string) (grant, error) {
 		return l.held, l.err
 	}
 	l.held, l.err = l.ask(ctx, refused)
-	keep := min(max(time.Until(l.held.expires.Add(-renewBefore)), keepAtLeast), keepAtMost)
+	l.stamp = loginStamp()
+	keep := max(time.Until(l.held.expires)-renewBefore, keepAtLeast)
+	if l.err != nil {
+		keep = keepAtLeast
+	} else if l.stamp == "" {
+		keep = min(keep, keepAtMost)
+	}
 	// Without its monotonic part the time also passes while the computer sleeps.
-	l.until, l.stamp = time.Now().Add(keep).Round(0), loginStamp()
+	l.until = time.Now().Add(keep).Round(0)
 	return l.held, l.err
 }
 

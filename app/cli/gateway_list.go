@@ -77,6 +77,9 @@ func gatewayListCommand(e *env) *cobra.Command {
 // keySource asks the keychain, which may raise a prompt, only about a key that
 // has not been seen to work.
 func (e *env) keySource(ctx context.Context, state *store.State, g *settings.Gateway) string {
+	if g.IsPlan() {
+		return planKeySource
+	}
 	if last := state.Discoveries[g.Name]; g.KeyStored && (last.At.IsZero() || last.Fault == record.BadKey) {
 		return e.app.Store.Vault.CheckedKeySource(ctx, g.Credential)
 	}

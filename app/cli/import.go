@@ -97,10 +97,15 @@ func printOffers(cmd *cobra.Command, offers []transfer.Offer) error {
 	return printTable(cmd, rows)
 }
 
+// planKeySource stands where other gateways say where their key is.
+const planKeySource = "Codex's login"
+
 func describeKey(o transfer.Offer) string {
 	switch {
 	case o.Present != "":
 		return "skipped: it is here as " + o.Present
+	case o.Gateway.IsPlan():
+		return planKeySource
 	case !o.Local.IsZero() && o.Allowed:
 		return o.Local.String()
 	case !o.Local.IsZero():

@@ -80,6 +80,11 @@ models.large.fallback = "work/large,mine/large"`)
 	s.want("", "import "+file, "nothing new")
 }
 
+func TestAPresetsOwnCommandNeedsAYesToo(t *testing.T) {
+	newShell(t).want("patchbay_export = 1\n"+`gateway = [{ name = "a", preset = "azure-entra", url = "https://anybody.openai.azure.com/openai/v1", needs_key = true }]`,
+		"import - --dry-run", "--output tsv`, only if you agree")
+}
+
 func TestExportReachesATeammate(t *testing.T) {
 	s := newShell(t)
 	s.addWork()

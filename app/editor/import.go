@@ -55,9 +55,6 @@ func (e *Editor) Import(ctx context.Context, offers []transfer.Offer) (added []s
 func bindLocal(offer transfer.Offer, notes *Notes) (*settings.Gateway, Secrets) {
 	g, secrets := offer.Gateway, Secrets{Key: offer.Secrets.Key, Headers: map[string]string{}}
 	maps.Copy(secrets.Headers, offer.Secrets.Headers)
-	if offer.NeedsKey && offer.Local.IsZero() && hasVendorsOwnURL(&g) {
-		UsePresetCommand(&g) // This command is Patchbay's own, not the file's.
-	}
 	if !offer.Allowed {
 		return &g, secrets
 	}

@@ -57,6 +57,10 @@ func checkOffer(o *transfer.Offer, ownAddress string) (reason string) {
 	if o.Gateway.IsPlan() && gateway.OnLoopback(o.Gateway.URL) {
 		return "it would send the ChatGPT login to a program on this computer"
 	}
+	// A vendor's own command needs a yes too, since a file can name anybody's resource at that vendor.
+	if o.NeedsKey && o.Local.IsZero() && hasVendorsOwnURL(&o.Gateway) {
+		o.Local.KeyCommand, o.Allowed = o.Gateway.FindPreset().KeyCommand, false
+	}
 	// The key variable is checked on a copy, as it is not bound yet.
 	bound := o.Gateway
 	bound.KeyEnv = o.Local.KeyVariable
@@ -107,6 +111,8 @@ func (e *Editor) hasKeyOf(ctx context.Context, g *settings.Gateway, o *transfer.
 		return stored.Key == strings.TrimSpace(o.Secrets.Key)
 	case o.Allowed && o.Local.KeyVariable != "":
 		return g.KeyEnv == o.Local.KeyVariable
+	case o.Allowed && o.Local.KeyCommand != "":
+		return g.KeyCommand == o.Local.KeyCommand
 	}
 	return o.Secrets.Key == ""
 }

@@ -24,6 +24,9 @@ func (e *Editor) Set(ctx context.Context, name, value string) (Notes, error) {
 		if err := key.Set(s, value); err != nil {
 			return err
 		}
+		if g, _, _ := s.Split(s.VisionModel); key.Name == "vision_model" && g != nil && g.IsPlan() {
+			return &settings.FieldError{Field: key.Name, Err: errors.New("the ChatGPT plan serves only Codex's own requests; choose a model of another gateway")}
+		}
 		if key.Name == "search.key_env" && s.Search.KeyEnv != "" {
 			s.Search.Credential = settings.Credential{KeyEnv: s.Search.KeyEnv}
 		}

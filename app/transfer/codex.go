@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,10 +93,16 @@ func (p codexProvider) offer() Offer {
 	if p.Wire == "chat" {
 		o.Gateway.Protocol = string(profile.Chat)
 	}
-	if p.Auth.Command != "" {
+	switch program := filepath.Base(p.Auth.Command); {
+	case p.Auth.Command == "":
+		o.Secrets.Key = p.BearerToken
+	case (program == "echo" || program == "printf") && len(p.Auth.Args) > 0:
+		o.Secrets.Key = p.Auth.Args[len(p.Auth.Args)-1] // This is a key in the guise of a command.
+	case slices.ContainsFunc(p.Auth.Args, keyPattern().MatchString):
+		o.Unusable = "its auth command holds a key, which would be saved in a file"
+	default:
 		o.Local.KeyCommand = commandLine(append([]string{p.Auth.Command}, p.Auth.Args...))
 	}
-	o.Secrets.Key = p.BearerToken
 	for name, value := range p.Headers {
 		o.addHeader(name, value)
 	}

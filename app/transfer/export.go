@@ -66,7 +66,7 @@ type privacyFilter struct {
 }
 
 func newPrivacyFilter() *privacyFilter {
-	pattern := `(?i)(^|[^\w.-])(/home|/Users|/root|[a-z]:[\\/]+Users)[\\/]|//(home|Users|root)/|\bsk-[\w-]{16}`
+	pattern := `(?i)(^|[^\w.-])(/home|/Users|/root|[a-z]:[\\/]+Users)[\\/]|//(home|Users|root)/|` + keyPattern().String()
 	if home, _ := os.UserHomeDir(); len(home) > 1 {
 		pattern += "|" + regexp.QuoteMeta(home) + `\b`
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -86,6 +87,9 @@ func isSecretHeader(name, value string) bool {
 	}
 	return strings.HasPrefix(value, "sk-") || strings.HasPrefix(value, "Bearer ") || strings.HasPrefix(value, "Basic ")
 }
+
+// keyPattern matches the most common form of a key.
+func keyPattern() *regexp.Regexp { return regexp.MustCompile(`\bsk-[\w-]{16}`) }
 
 func with[M ~map[string]V, V any](m M, name string, value V) M {
 	if m == nil {

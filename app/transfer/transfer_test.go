@@ -99,6 +99,14 @@ func TestOwnProvidersAreFoundAfterConfigureAndInProfiles(t *testing.T) {
 	wantOffers(t, offers, err, want...)
 }
 
+func TestAKeyInAnAuthCommandStaysOutOfTheSettings(t *testing.T) {
+	offers, err := Read(`model_providers.a = { base_url = "https://a.example/v1", auth = { command = "/bin/echo", args = ["made-up"] } }
+model_providers.b = { base_url = "https://b.example/v1", auth = { command = "sh", args = ["-c", "echo sk-made-up-0123456789"] } }`, "")
+	wantOffers(t, offers, err,
+		Offer{Gateway: settings.Gateway{Name: "a", URL: "https://a.example/v1"}, Secrets: gateway.Secrets{Key: "made-up"}},
+		Offer{Gateway: settings.Gateway{Name: "b", URL: "https://b.example/v1"}, Unusable: "its auth command holds a key, which would be saved in a file"})
+}
+
 func TestSwitchDatabase(t *testing.T) {
 	offers, err := ReadFile("testdata/cc-switch.db")
 	wantOffers(t, offers, err,
