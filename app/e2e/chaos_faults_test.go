@@ -130,7 +130,7 @@ func troubles() []trouble {
 		{name: "503 on the summary", lines: longOutput, prepare: func(c *chaosTask) string { return listed("48k")(c) + withSpare(16_000, true)(c) },
 			answer: firstSummary(proxytest.Reply{Error: proxytest.Outage()})},
 		{name: "markup as the summary", only: repaired, lines: longOutput, prepare: listed("32k"), answer: firstSummary(saying(qwenCall("cat ledger.txt")))},
-		{name: "small fallback", lines: longOutput, prepare: withSpare(16_000, true)},
+		{name: "503 with a small fallback", lines: longOutput, prepare: withSpare(16_000, true), answer: oneLateOutage},
 		{name: "switch to a small model", lines: longOutput, prepare: withSpare(20_000, false), answer: switchLate},
 		{name: "body cap", screenshots: true, prepare: withScreenshots, answer: refusing(func(r *proxytest.Request) *proxytest.Error {
 			return errorIf(len(r.Body) > 400<<10, &proxytest.Error{Status: http.StatusRequestEntityTooLarge, Message: "Request Entity Too Large"})
@@ -210,6 +210,14 @@ func firstSummary(reply proxytest.Reply) func(*chaosTask, *proxytest.Request) pr
 		}
 		return c.work(r)
 	}
+}
+
+func oneLateOutage(c *chaosTask, r *proxytest.Request) proxytest.Reply {
+	if r.Says(stepFile(7)) && !c.struck[c.trouble.name] {
+		c.struck[c.trouble.name] = true
+		return proxytest.Reply{Error: proxytest.Outage()}
+	}
+	return c.work(r)
 }
 
 func switchLate(c *chaosTask, r *proxytest.Request) proxytest.Reply {

@@ -45,6 +45,7 @@ func Check(items []conv.Item) ([]conv.Item, Loop) {
 
 // step is the latest use of one call.
 type step struct {
+	call                  *conv.Call
 	result                *conv.Item
 	times, stretch, reply int
 }
@@ -55,7 +56,9 @@ type tracker struct {
 	steps map[uint64]step
 	// stretch numbers the runs of steps in which nothing was new, and reply the model's replies.
 	stretch, reply int
-	loop           Loop
+	// unchecked has the stretch's steps that may yet turn out to be waits. Finding out is slow, and seldom needed.
+	unchecked []step
+	loop      Loop
 }
 
 // read returns how many times a result has now come, or zero for any other item.
@@ -78,12 +81,12 @@ func (t *tracker) read(item *conv.Item) (times int) {
 	return 0
 }
 
-func (t *tracker) progress() { t.stretch, t.loop = t.stretch+1, Loop{} }
+func (t *tracker) progress() { t.stretch, t.unchecked, t.loop = t.stretch+1, t.unchecked[:0], Loop{} }
 
 func (t *tracker) count(call *conv.Call, result *conv.Item) int {
 	key := maphash.Comparable(t.seed, call.ToolName) ^ maphash.Bytes(t.seed, call.Arguments)
 	s := t.steps[key]
-	if s.result == nil || !slices.EqualFunc(s.result.Parts, result.Parts, sameOutput) || waits(call, result) {
+	if s.result == nil || !slices.EqualFunc(s.result.Parts, result.Parts, sameOutput) {
 		t.progress()
 	}
 	switch {
@@ -92,11 +95,23 @@ func (t *tracker) count(call *conv.Call, result *conv.Item) int {
 	case s.reply != t.reply:
 		s.times++
 	}
-	t.steps[key] = step{result, s.times, t.stretch, t.reply}
+	t.unchecked = append(t.unchecked, step{call: call, result: result})
+	if s.times >= WarnAt && t.waited() {
+		t.progress()
+		s.times = 1
+	}
+	t.steps[key] = step{call, result, s.times, t.stretch, t.reply}
 	if s.times >= WarnAt && s.times > t.loop.Times {
 		t.loop = Loop{call.Name, s.times}
 	}
 	return s.times
+}
+
+// waited reports whether any step since the last look was a wait.
+func (t *tracker) waited() bool {
+	steps := t.unchecked
+	t.unchecked = t.unchecked[:0]
+	return slices.ContainsFunc(steps, func(s step) bool { return waits(s.call, s.result) })
 }
 
 func sameOutput(a, b conv.Part) bool {

@@ -68,7 +68,8 @@ func want(t *testing.T, settings Filter, kind conv.EventKind, reply string, expe
 		var got passed
 		f := got.filter(settings)
 		stream(f, kind, reply, size)
-		if got.verdict = f.Finish(conv.Stop); got != expected {
+		got.verdict = f.Finish(conv.Stop)
+		if got != expected {
 			t.Errorf("%q in pieces of %d:\n got %+v\nwant %+v", reply, size, got, expected)
 			return
 		}
@@ -147,7 +148,8 @@ func TestProseIsNotDelayed(t *testing.T) {
 	for _, prose := range []string{"If a < b, use x[0] or <div>.", "The <tool_call> tag is how Qwen does it", "It prints [TOOL_CALLS].", "用<tool_call>标签", "`<tool_call>"} {
 		var got passed
 		f := got.filter(Filter{})
-		if stream(f, conv.TextDelta, prose, 1); got.text != prose || f.Finish(conv.Stop) != None {
+		stream(f, conv.TextDelta, prose, 1)
+		if got.text != prose || f.Finish(conv.Stop) != None {
 			t.Errorf("got %q of %q before the end", got.text, prose)
 		}
 	}
@@ -180,7 +182,8 @@ func TestStrictAnswerIsWithheldIfItIsMarkup(t *testing.T) {
 func BenchmarkFilter(b *testing.B) {
 	for _, size := range []int{1 << 14, 1 << 20} {
 		for name, reply := range map[string]string{
-			"prose":    strings.Repeat("Use a[i] < b.\n  ", size/16),
+			"prose":    strings.Repeat("It reads a line.", size/16),
+			"code":     strings.Repeat("Use a[i] < b.\n  ", size/16),
 			"one call": strings.Replace(qwen, "build", strings.Repeat("a line of text.\n", size/16), 1),
 			"calls":    strings.Repeat(qwen, size/len(qwen)),
 			"openers":  strings.Repeat("<tool_call>?", size/12),

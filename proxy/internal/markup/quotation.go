@@ -50,7 +50,8 @@ func (c call) standsIn(sources []byte) bool {
 			if sought == mostWords {
 				return
 			}
-			if sought++; bytes.Contains(sources, []byte(word)) {
+			sought++
+			if bytes.Contains(sources, []byte(word)) {
 				found++
 			}
 		}

@@ -48,7 +48,8 @@ func (s *scanner) step() (more bool) {
 		return s.look()
 	}
 	at, opener := findOpener(s.held)
-	if s.release(at); opener == 0 {
+	s.release(at)
+	if opener == 0 {
 		return false
 	}
 	if s.place.quoted() {

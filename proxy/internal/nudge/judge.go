@@ -8,8 +8,8 @@ import (
 	"unicode"
 )
 
-// longestEnding is how much of a reply's end is read, in bytes.
-const longestEnding = 4096
+// longestEnding is how much of a reply's end is read, and longestStep the longest sentence that announces a step, in bytes.
+const longestEnding, longestStep = 4096, 400
 
 // Announces reports whether a reply ends by saying what its writer is about to do.
 // It answers no when unsure, since pushing a model that has finished costs more
@@ -28,6 +28,9 @@ func Announces(reply string) bool {
 		return false
 	}
 	last := lastSentence(plainProse(lastLine))
+	if len(last) > longestStep {
+		return false
+	}
 	return slices.ContainsFunc(languages(), func(l language) bool { return l.announces(last) }) && !handsOver(reply)
 }
 

@@ -63,7 +63,8 @@ func (c *Calls) Emit(event conv.Event) {
 		c.addFragment(&event)
 		return
 	}
-	if c.closeFinished(0); len(c.queue) == 0 {
+	c.closeFinished(0)
+	if len(c.queue) == 0 {
 		c.next(event)
 	} else {
 		c.hold(event)
@@ -93,7 +94,8 @@ func (c *Calls) addFragment(event *conv.Event) {
 	if c.byIndex == nil {
 		c.byIndex, c.byID = map[int]*pending{}, map[string]*pending{}
 	}
-	if c.byIndex[event.Index], c.latest = p, p; p.done {
+	c.byIndex[event.Index], c.latest = p, p
+	if p.done {
 		return
 	}
 	if p.id == "" && event.Call.ID != "" {

@@ -170,26 +170,3 @@ func whole(number rawjson.Value) rawjson.Value {
 	}
 	return number
 }
-
-// argumentStream says how much of a call's arguments can be sent while they
-// arrive: all that comes before the first value that fitting could change.
-type argumentStream struct {
-	read, nameStart, nameEnd   int
-	inString, escaped, stopped bool
-}
-
-func (s *argumentStream) settled(arguments []byte, f *fitter) int {
-	for ; s.read < len(arguments) && !s.stopped; s.read++ {
-		switch c := arguments[s.read]; {
-		case s.escaped:
-			s.escaped = false
-		case s.inString:
-			s.inString, s.escaped, s.nameEnd = c != '"', c == '\\', s.read
-		case c == '"':
-			s.inString, s.nameStart = true, s.read+1
-		case c == ':':
-			s.stopped = s.nameEnd < s.nameStart || f.mayChange(rawjson.Text(arguments[s.nameStart:s.nameEnd]).String())
-		}
-	}
-	return s.read
-}

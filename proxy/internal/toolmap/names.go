@@ -152,7 +152,8 @@ func (m *Map) openEnvelope(spelled string, arguments rawjson.Value) (*entry, raw
 func (m *Map) Requalify(turns []conv.Turn) {
 	for _, turn := range turns {
 		for i := range turn.Items {
-			if call := &turn.Items[i].Call; turn.Items[i].Kind == conv.CallItem {
+			if turn.Items[i].Kind == conv.CallItem {
+				call := &turn.Items[i].Call
 				call.ToolName = conv.ToolName{Name: m.Flat(call.ToolName, call.Shape)}
 				m.refold(call)
 			}

@@ -103,37 +103,3 @@ func mendFileMarker(line string, closedWithStars bool) string {
 	}
 	return mended
 }
-
-// patchStream says how much of a patch can be sent while it arrives: all that
-// comes before the first marker that mending could change.
-type patchStream struct {
-	lineStart, searched int
-	stopped             bool
-}
-
-func (s *patchStream) settled(patch []byte) int {
-	if s.lineStart == 0 && !bytes.HasPrefix(patch, []byte(patchStart+"\n")) {
-		n := 0
-		for n < min(len(patch), len(patchStart)) && patch[n] == patchStart[n] {
-			n++
-		}
-		return n
-	}
-	for !s.stopped {
-		length := bytes.IndexByte(patch[s.searched:], '\n')
-		if length < 0 {
-			s.searched = len(patch)
-			break
-		}
-		line := string(patch[s.lineStart : s.searched+length])
-		edge, _ := edgeOf(strings.TrimPrefix(line, "+"))
-		if s.stopped = s.lineStart > 0 && edge != "" || mendFileMarker(line, false) != line; !s.stopped {
-			s.lineStart = s.searched + length + 1
-			s.searched = s.lineStart
-		}
-	}
-	if line := bytes.TrimPrefix(patch[s.lineStart:], []byte("+")); s.stopped || len(line) == 0 || line[0] == '*' {
-		return s.lineStart
-	}
-	return len(patch)
-}

@@ -34,7 +34,8 @@ func mergeBranches(root *rawjson.Object) {
 			m.add(branch, union == "allOf")
 		}
 	}
-	if root.Set("properties", m.properties().Value()); len(m.required) > 0 {
+	root.Set("properties", m.properties().Value())
+	if len(m.required) > 0 {
 		root.Set("required", rawjson.ArrayOf(m.required))
 	}
 }
@@ -85,7 +86,8 @@ func (m *merger) properties() rawjson.Object {
 	properties := make(rawjson.Object, len(m.names))
 	for i, name := range m.names {
 		forms := m.forms[name]
-		if properties[i] = (rawjson.Member{Name: name, Value: forms[0]}); len(forms) > 1 {
+		properties[i] = rawjson.Member{Name: name, Value: forms[0]}
+		if len(forms) > 1 {
 			properties[i].Value = rawjson.Object{{Name: "anyOf", Value: rawjson.ArrayOf(forms)}}.Value()
 		}
 	}
