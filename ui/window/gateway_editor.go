@@ -19,6 +19,7 @@ type gatewayEditor struct {
 	dialogs *dialogs
 	nav     navigation
 	lessons *lessonList
+	key     *storedKeyCheck
 
 	form  *gatewayForm
 	saver *saver
@@ -56,6 +57,11 @@ func (p *gatewayEditor) update() {
 		p.form.gateway = *g
 		p.form.follow()
 	}
+	p.key.update(p.form.gateway.Credential, func() {
+		if p.key.missing {
+			p.form.key.SetPlaceHolder(p.key.placeholder())
+		}
+	})
 	name := p.form.gateway.Name
 	p.lessons.update(func(l profile.Lesson) bool { return l.Gateway == name })
 }

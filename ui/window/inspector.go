@@ -89,6 +89,7 @@ func requestFacts(r record.Record) kit.Object {
 	facts.say(i18n.T("Timing"), timingText(r.FirstToken, r.Duration))
 	facts.say(i18n.T("Tokens"), tokensText(r.Usage))
 	facts.say(i18n.T("Cost"), costText(r.Attempts))
+	facts.say(i18n.T("Cache miss"), cacheMissText(r.CacheMiss))
 	return facts.view
 }
 

@@ -63,3 +63,11 @@ func TestPromptsAreShownWithTheirLineBreaks(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestTheInspectorSaysWhyTheCacheMissed(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	miss := &record.CacheMiss{Part: record.ToolsChanged, Index: 3, Count: 9, Name: "view_image"}
+	u.launch().show(u.inspector(record.Record{ID: 7, State: record.Completed, CacheMiss: miss}, u.home()))
+	u.sees("Cache miss | The prompt first differed at tool 3 (there were 9)  ·  view_image")
+}

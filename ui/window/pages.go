@@ -66,7 +66,7 @@ func (w *window) gateways() page {
 }
 
 func (w *window) gatewayEditor(g *settings.Gateway) page {
-	return (&gatewayEditor{editor: w.app.Editor, data: w.data, work: w.work, dialogs: w.dialogs, nav: w, lessons: w.lessonList()}).build(*g)
+	return (&gatewayEditor{editor: w.app.Editor, data: w.data, work: w.work, dialogs: w.dialogs, nav: w, lessons: w.lessonList(), key: w.storedKeyCheck()}).build(*g)
 }
 
 func (w *window) setup(firstRun bool) page {
@@ -117,7 +117,10 @@ func (w *window) usage() page {
 }
 
 func (w *window) settings() page {
-	return (&settingsPage{editor: w.app.Editor, data: w.data, work: w.work, dialogs: w.dialogs, actions: w.actions, picker: w.modelPicker(), codex: w.codexCard()}).build()
+	return (&settingsPage{
+		editor: w.app.Editor, data: w.data, work: w.work, dialogs: w.dialogs, actions: w.actions,
+		picker: w.modelPicker(), codex: w.codexCard(), searchKey: w.storedKeyCheck(),
+	}).build()
 }
 
 func (w *window) about() page {
@@ -140,6 +143,10 @@ func (w *window) modelPicker() *modelPicker {
 
 func (w *window) gatewayTester() *gatewayTester {
 	return &gatewayTester{editor: w.app.Editor, work: w.work, dialogs: w.dialogs}
+}
+
+func (w *window) storedKeyCheck() *storedKeyCheck {
+	return &storedKeyCheck{vault: w.app.Store.Vault, asking: w.work.newJob(nil)}
 }
 
 func (w *window) lessonList() *lessonList {

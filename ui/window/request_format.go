@@ -88,3 +88,23 @@ func waitText(r record.Record) string {
 	}
 	return words.Wait(*r.Waiting)
 }
+
+// cacheMissText says where a prompt first differed from the thread's last.
+func cacheMissText(miss *record.CacheMiss) string {
+	if miss == nil {
+		return ""
+	}
+	switch miss.Part {
+	case record.ModelChanged:
+		return i18n.T("The thread's last request went to %s", miss.Name)
+	case record.ToolsChanged:
+		return joined(i18n.T("The prompt first differed at tool %d (there were %d)", miss.Index, miss.Count), miss.Name)
+	case record.InstructionsChanged:
+		return i18n.T("The prompt first differed in the instructions, at part %d (there were %d)", miss.Index, miss.Count)
+	case record.HistoryChanged:
+		return i18n.T("The prompt first differed in the history, at item %d (there were %d)", miss.Index, miss.Count)
+	case record.EffortChanged:
+		return i18n.T("The reasoning effort changed")
+	}
+	return i18n.T("The prompt began as it did %s before, so the cache had expired or the gateway has none", durationText(miss.Idle))
+}

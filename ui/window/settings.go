@@ -19,13 +19,14 @@ import (
 
 // settingsPage has a row for each key of `patchbay set`, and saves each as it is changed.
 type settingsPage struct {
-	editor  *editor.Editor
-	data    *snapshot
-	work    *worker
-	dialogs *dialogs
-	actions *actions
-	picker  *modelPicker
-	codex   *codexCard
+	editor    *editor.Editor
+	data      *snapshot
+	work      *worker
+	dialogs   *dialogs
+	actions   *actions
+	picker    *modelPicker
+	codex     *codexCard
+	searchKey *storedKeyCheck
 
 	form   liveForm
 	keys   []settings.Key // those without a row yet
@@ -73,7 +74,8 @@ func (p *settingsPage) update() {
 	provider, err := search.FindProvider(s.Provider)
 	placeholder := i18n.T("Paste your key")
 	if s.KeyStored {
-		placeholder = i18n.T("Saved in the keychain")
+		p.searchKey.update(s.Credential, p.update)
+		placeholder = p.searchKey.placeholder()
 	}
 	if p.search.secret.PlaceHolder != placeholder {
 		p.search.secret.SetPlaceHolder(placeholder)

@@ -7,7 +7,9 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/lang"
+	"github.com/zalando/go-keyring"
 
+	"patchbay/app"
 	"patchbay/app/autostart"
 	"patchbay/app/product"
 	"patchbay/app/settings"
@@ -105,4 +107,17 @@ func TestTheLanguageChangesAtOnce(t *testing.T) {
 	if u.page.section != settingsSection || lang.L("Paste") != "Paste" {
 		t.Errorf("the page is %s, and Fyne's own menu says %q", u.page.section, lang.L("Paste"))
 	}
+}
+
+func TestKeysThatTheKeychainLacksAreNotCalledSaved(t *testing.T) {
+	u := newUser(t)
+	u.addGateway("one", &proxytest.Gateway{})
+	u.must(u.install.Editor.Set(t.Context(), "search.provider", "brave"))
+	u.must(u.install.Editor.SetSearchKey(t.Context(), testKey))
+	breakKeychain(t, keyring.ErrNotFound)
+	u.install = app.New(u.install.Home)
+	u.launch().click("Gateways", "Edit")
+	u.sees("Missing: paste it again")
+	u.click("Settings")
+	u.sees("Search key", "Missing: paste it again")
 }
