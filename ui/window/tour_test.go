@@ -83,6 +83,7 @@ func (r tour) run(t *testing.T) {
 	r.firstRun()
 	r.fillWithSamples()
 	r.everyPage()
+	r.otherDialogs()
 	r.trouble()
 	r.movingIn()
 }
@@ -228,6 +229,29 @@ func (r tour) everyPage() {
 	r.stop("settings-search")
 	r.click("About")
 	r.stop("about")
+}
+
+func (r tour) otherDialogs() {
+	r.click("Settings", "Remove…")
+	r.stop("codex-remove")
+	r.click("Cancel", "Home", "View")
+	r.stop("codex-lines")
+	r.click("Close", "Details")
+	r.stop("checkup-details")
+	r.click("Close", "Models", "Add model")
+	r.stop("model-add")
+	r.click("Cancel", "Home", "Edit", "Advanced", "Edit…")
+	r.stop("model-prompt")
+	r.click("Cancel", "Advanced", "Quirks")
+	r.dialogs.reveal(r.find("No images"))
+	r.stop("model-quirks")
+	r.click("Gateways", "Edit", "Advanced", "Add a secret header")
+	r.stop("gateway-secret-header")
+	r.click("Cancel")
+	r.fill("Name", "draft")
+	r.click("Cancel")
+	r.stop("discard")
+	r.click("Discard")
 }
 
 func (r tour) trouble() {
