@@ -124,7 +124,7 @@ func (p *choosePage) draw() {
 		switch {
 		case !matches(query, slices.Concat([]string{preset.Name, preset.ID}, preset.Aliases)...):
 		case preset.IsPlan():
-			plan = append(plan, p.tile(i18n.T("ChatGPT plan"), i18n.T("The login of Codex, with nothing to paste"), preset, preset.URL))
+			plan = append(plan, p.tile(i18n.T("ChatGPT plan"), i18n.T("Uses Codex's login"), preset, preset.URL))
 		case preset.Local:
 			local = append(local, p.tile(preset.Name, hostOf(preset.URL), preset, preset.URL))
 		default:

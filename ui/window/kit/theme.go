@@ -198,8 +198,21 @@ func (Theme) Size(name fyne.ThemeSizeName) float32 {
 // Font implements fyne.Theme.
 func (Theme) Font(style fyne.TextStyle) fyne.Resource { return theme.DefaultTheme().Font(style) }
 
-// Icon implements fyne.Theme.
-func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource { return theme.DefaultTheme().Icon(name) }
+// Icon implements fyne.Theme. Fyne's check boxes leave a margin that makes them hard to see at this size.
+func (Theme) Icon(name fyne.ThemeIconName) fyne.Resource {
+	const (
+		box  = "M5 0H19C22 0 24 2 24 5V19C24 22 22 24 19 24H5C2 24 0 22 0 19V5C0 2 2 0 5 0Z"
+		hole = "M5 2C3 2 2 3 2 5V19C2 21 3 22 5 22H19C21 22 22 21 22 19V5C22 3 21 2 19 2Z"
+		tick = "M4.5 12.5L10 18L19.5 8L17.5 6L10 14L6.5 10.5Z"
+	)
+	outline, redrawn := map[fyne.ThemeIconName]string{
+		theme.IconNameCheckButton: box + hole, theme.IconNameCheckButtonFill: box, theme.IconNameCheckButtonChecked: box + tick,
+	}[name]
+	if !redrawn {
+		return theme.DefaultTheme().Icon(name)
+	}
+	return fyne.NewStaticResource("kit-"+string(name)+".svg", []byte(`<svg width="24" height="24" viewBox="0 0 24 24"><path d="`+outline+`"/></svg>`))
+}
 
 const (
 	iconSize      = 16
