@@ -167,7 +167,7 @@ func (c *checker) image(ctx context.Context) Verdict {
 		return Verdict{Result: Skip, Detail: "the model takes only text", Fix: "Set vision_model to have images described for it."}
 	}
 	var square bytes.Buffer
-	_ = png.Encode(&square, image.NewPaletted(image.Rect(0, 0, 64, 64), color.Palette{color.RGBA{R: 255, A: 255}})) // a buffer cannot fail
+	_ = png.Encode(&square, image.NewPaletted(image.Rect(0, 0, 64, 64), color.Palette{color.RGBA{R: 255, A: 255}})) // Writing to a buffer cannot fail.
 	part := conv.Part{Kind: conv.ImagePart, Text: base64.StdEncoding.AppendEncode([]byte("data:image/png;base64,"), square.Bytes())}
 	answer, failure := c.ask(ctx, conv.Request{Items: userAsks("Name this image's colour in one word.", part)})
 	switch {
@@ -183,7 +183,7 @@ func (c *checker) schema(ctx context.Context) Verdict {
 	const fix = "Approvals and --output-schema need JSON: set auto_review_model to another model."
 	const format = `{"type":"json_schema","name":"check","strict":true,"schema":{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"],"additionalProperties":false}}`
 	request := conv.Request{Items: userAsks("Answer in JSON, with ok set to true."), Fields: rawjson.Value(`{"text":{"format":` + format + `}}`).Object()}
-	_ = rawjson.Decode([]byte(format), &request.Format) // a constant
+	_ = rawjson.Decode([]byte(format), &request.Format) // The text is a constant that is known to decode.
 	answer, failure := c.ask(ctx, request)
 	if failure != nil {
 		return c.failed(failure, fix)

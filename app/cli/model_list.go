@@ -117,7 +117,7 @@ func modelShowCommand(e *env) *cobra.Command {
 			values = append(values, listedValue{lesson.Flag, lesson.Value, "learned", ""})
 		}
 		if !*asJSON {
-			defer say(cmd, "\nIts protocol is %s.", state.WireOf(m))
+			defer say(cmd, "Its protocol is %s.", state.WireOf(m))
 		}
 		if m.Warning != "" {
 			defer remark(cmd, m.Warning)

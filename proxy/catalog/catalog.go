@@ -76,7 +76,7 @@ func Build(input Input) *Catalog {
 	for i := range input.Sources {
 		s := &input.Sources[i]
 		if s.Listing != nil && s.Listing.URL != s.Gateway.URL {
-			s.Listing = nil // it describes another server
+			s.Listing = nil // The list describes another server.
 		}
 		first := len(c.models)
 		c.addListed(s, bundled)

@@ -130,7 +130,7 @@ func (c *Catalog) entry(slug string, m *Model) codexEntry {
 	// pinned to one vendor would be reviewed by the active model of another.
 	entry.AutoReviewModel = cmp.Or(m.AutoReviewModel, c.input.AutoReviewModel, slug)
 	if m.origin(reviewField) == FromGateway {
-		entry.AutoReviewModel = cmp.Or(c.input.AutoReviewModel, m.AutoReviewModel) // the user's choice comes first
+		entry.AutoReviewModel = cmp.Or(c.input.AutoReviewModel, m.AutoReviewModel) // The user's choice comes before the gateway's.
 	}
 	if c.input.VisionModel != "" && !m.SeesImages() {
 		entry.InputModalities = slices.Concat(m.InputModalities, []string{"image"})

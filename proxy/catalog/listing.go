@@ -79,18 +79,22 @@ func (l *Listing) ServerPreset() *profile.Preset {
 
 // Describe replaces what the listing has from the shipped data with what fetched data says.
 func (l *Listing) Describe(preset *profile.Preset, fetched *PublicData) {
-	l.complete(preset, loadBundle(fetched))
+	l.addBundled(cmp.Or(preset, l.ServerPreset()), loadBundle(fetched))
 }
 
 func (l *Listing) complete(preset *profile.Preset, b *bundle) {
 	preset = cmp.Or(preset, l.ServerPreset())
+	l.addBundled(preset, b)
+	l.Models = ranked(l.Models, preset)
+}
+
+func (l *Listing) addBundled(preset *profile.Preset, b *bundle) {
 	for i, listed := range l.Models {
 		l.Models[i].Bundled = b.values(preset, listed.familyID())
 		for name := range listed.Reported {
-			delete(l.Models[i].Bundled, name) // overridden, so not worth storing
+			delete(l.Models[i].Bundled, name) // The gateway's value wins, so this one need not be stored.
 		}
 	}
-	l.Models = ranked(l.Models, preset)
 }
 
 // DefaultModel returns the id of the model to start with, or "" if the listing

@@ -113,7 +113,7 @@ func (s server) askOllama(ctx context.Context, models []Listed) {
 			return err
 		})
 	}
-	_ = group.Wait() // an id that passed CheckID always has a JSON form
+	_ = group.Wait() // Nothing fails, because an id that passed CheckID always has a JSON form.
 }
 
 var ollamaWindowParameter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^num_ctx\s+(\d+)`) })

@@ -11,7 +11,7 @@ import (
 type messageWriter struct {
 	*rawjson.Builder
 	prompt   *conv.Prompt
-	marks    bool // content is always a list of parts, so that a moving mark changes nothing else
+	marks    bool // Content is then always a list of parts, so that a moving mark changes nothing else.
 	lastRole string
 }
 
@@ -140,7 +140,7 @@ func (w *messageWriter) toolCalls(turn conv.Turn, thought thought) {
 // thought is the reasoning of one reply.
 type thought struct {
 	text    []rawjson.Text
-	state   conv.State // says how the text came
+	state   conv.State // Its kind says how the text came.
 	details []rawjson.Value
 	extras  map[string]rawjson.Value // by call id
 }

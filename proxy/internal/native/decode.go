@@ -54,7 +54,7 @@ type Decoder struct {
 	event   event
 	outcome conv.Outcome
 	items   tracker
-	rebuilt bool // some item was written anew, so the final object must be too
+	rebuilt bool // Some item was written anew, so the final object must be too.
 }
 
 // NewDecoder returns the decoder for one answer.

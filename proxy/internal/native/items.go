@@ -87,7 +87,7 @@ type outputItem struct {
 }
 
 func parseItem(raw rawjson.Value) (wire outputItem) {
-	_ = rawjson.Decode(raw, &wire) // every field takes any value, and what is no object has no type
+	_ = rawjson.Decode(raw, &wire) // Every field takes any value, and an item that is no object is skipped for its lack of a type.
 	return wire
 }
 
