@@ -36,7 +36,7 @@ func (h *home) logIn(release string, plan *plantest.Backend) *codex {
 }
 
 func (h *home) addPlan(plan *plantest.Backend) outcome {
-	return h.try("", "gateway", "add", "chatgpt", "--url", plan.URL, "--preset", "chatgpt")
+	return h.try("", "gateway", "add", "chatgpt", "--url", plan.URL)
 }
 
 // echoing has a model run `echo` on the user's last word, in whichever way its tools allow, and then answer.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"patchbay/app/remedy"
 	"patchbay/app/settings"
@@ -52,7 +53,9 @@ func InferPreset(g *settings.Gateway) {
 	}
 	address, _ := gateway.ParseURL(g.URL)
 	preset := profile.PresetForURL(address)
-	if g.URL == "" {
+	// The plan's stand-in must have both its name and its path, so that no local relay gets the login by chance.
+	standsInForPlan := g.Name == profile.PlanPreset && gateway.OnLoopback(address) && strings.HasSuffix(address, "/backend-api/codex")
+	if g.URL == "" || standsInForPlan {
 		preset, _ = profile.FindPreset(g.Name)
 	}
 	if preset != nil {
