@@ -26,8 +26,9 @@ var (
 	anthropicUpstream = upstream{name: "anthropic", wire: profile.Anthropic}
 	nativeUpstream    = upstream{name: "native", wire: profile.Responses, preset: "openai"}
 	halfUpstream      = upstream{name: "half-native", wire: profile.Responses, half: true}
+	geminiUpstream    = upstream{name: "gemini", wire: profile.Gemini}
 
-	upstreams = []upstream{chatUpstream, anthropicUpstream, nativeUpstream, halfUpstream}
+	upstreams = []upstream{chatUpstream, anthropicUpstream, nativeUpstream, halfUpstream, geminiUpstream}
 )
 
 func onEveryWire(t *testing.T, test func(*testing.T, upstream)) {
