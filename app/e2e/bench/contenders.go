@@ -24,6 +24,7 @@ import (
 // contender is a process that answers POST /responses.
 type contender struct {
 	name, url, model, token string
+	home                    string // of Patchbay, and of the Codex that uses it
 	pid                     int
 	translates              bool
 	stop                    func() error
@@ -125,7 +126,7 @@ func startPatchbay(binary string, gatewayFlags []string) (*contender, error) {
 		err := serve.Process.Signal(os.Interrupt)
 		return errors.Join(err, serve.Wait(), os.RemoveAll(home))
 	}
-	return &contender{"Patchbay", "http://" + address + "/v1", "bench/coder", strings.TrimSpace(string(token)), serve.Process.Pid, true, stop}, nil
+	return &contender{"Patchbay", "http://" + address + "/v1", "bench/coder", strings.TrimSpace(string(token)), home, serve.Process.Pid, true, stop}, nil
 }
 
 func diesWithParent() *unix.SysProcAttr { return &unix.SysProcAttr{Pdeathsig: unix.SIGKILL} }

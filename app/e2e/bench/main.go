@@ -18,6 +18,7 @@ import (
 type options struct {
 	binary, gatewayAddress, only, wires, capture string
 	rounds, scale                                int
+	network, http1                               bool
 	rivals                                       []*contender
 }
 
@@ -31,6 +32,8 @@ func main() {
 	flag.StringVar(&o.capture, "capture", "", "also replay the requests in this `folder`, which Patchbay's capture setting filled")
 	flag.IntVar(&o.rounds, "rounds", 7, "rounds; each figure is their median")
 	flag.IntVar(&o.scale, "scale", 1, "multiply the size of every workload")
+	flag.BoolVar(&o.network, "network", false, "in place of the workloads, time the real Codex over a slow link, direct and through Patchbay")
+	flag.BoolVar(&o.http1, "http1", false, "with -network, a gateway that has no HTTP/2")
 	flag.Func("rival", "another proxy, as `NAME,URL,PID,MODEL[,TOKEN]`; it runs on the chat wire", func(spec string) error {
 		rival, err := parseRival(spec)
 		o.rivals = append(o.rivals, rival)
@@ -38,9 +41,12 @@ func main() {
 	})
 	flag.Parse()
 	var err error
-	if *relayTo != "" {
+	switch {
+	case *relayTo != "":
 		err = serveRelay(*relayTo)
-	} else {
+	case o.network:
+		err = runNetwork(o)
+	default:
 		err = run(o)
 	}
 	if err != nil {
