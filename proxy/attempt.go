@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"patchbay/proxy/internal/confine"
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/replay"
 	"patchbay/proxy/internal/upstream"
@@ -12,18 +13,13 @@ import (
 	"patchbay/proxy/record"
 )
 
-// attempt sends the request to the target once, and records what came of it. Every
-// request to a model leaves from here. The message is nil if none could be written.
+// attempt sends the request to the target once, and records what came of it.
+// The message is nil if none was sent.
 func (l *loop) attempt(ctx context.Context) (*upstream.Message, upstream.Attempt) {
 	x, target := l.exchange, l.target
 	l.descriptions = l.describeImages(ctx)
-	sent, failure := l.encode(target, x.journal.Note)
-	if failure != nil {
-		return nil, upstream.Attempt{Failure: failure}
-	}
-	x.journal.Record.Wire, x.lastSent = string(target.WireName), sent
 	start, mark := time.Now(), l.out.Mark()
-	attempt := upstream.Send(ctx, sent, l.out, upstream.Options{
+	sent, attempt := l.send(ctx, upstream.Options{
 		ClientHeader: x.header,
 		SessionID:    l.sessionID,
 		StallLimit:   x.config.stallLimit(),
@@ -34,6 +30,9 @@ func (l *loop) attempt(ctx context.Context) (*upstream.Message, upstream.Attempt
 			x.journal.FirstOutput()
 		},
 	})
+	if sent == nil {
+		return nil, attempt
+	}
 	if target.Profile.FullResponses {
 		x.server.memory.replay.RememberOrigin(target, l.out.ItemsSince(mark))
 	}
@@ -53,6 +52,7 @@ func (l *loop) attempt(ctx context.Context) (*upstream.Message, upstream.Attempt
 func (l *loop) encode(t *upstream.Target, note conv.Noter) (*upstream.Message, *conv.Error) {
 	x, request := l.exchange, *l.request
 	request.Items = l.itemsFor(t, note)
+	confine.Apply(&request, x.permit, note)
 	return upstream.Encode(t, upstream.Job{
 		Request:     &request,
 		Role:        x.caller.Role,

@@ -9,13 +9,11 @@ import (
 	"strings"
 
 	"patchbay/proxy/catalog"
-	"patchbay/proxy/gateway"
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/internal/route"
 	"patchbay/proxy/internal/upstream"
-	"patchbay/proxy/profile"
 	"patchbay/proxy/record"
 )
 
@@ -69,9 +67,5 @@ func (x *exchange) callPlanTool(ctx context.Context, path string, body []byte) (
 		members.Set("model", rawjson.Encode(model.ID))
 		body = members.Value()
 	}
-	g := x.config.Gateways[model.Gateway]
-	return upstream.Relay(ctx, g, gateway.Call{
-		Wire: profile.Responses, Method: http.MethodPost, URL: g.Endpoint(profile.Responses, path), Header: upstream.HeaderForPlan(x.header),
-		Body: [][]byte{body}, Uncompressed: true, // Codex compresses only its requests to models.
-	})
+	return x.relay(ctx, model, path, body)
 }

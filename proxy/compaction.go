@@ -3,6 +3,7 @@ package proxy
 import (
 	"context"
 
+	"patchbay/proxy/internal/clues"
 	"patchbay/proxy/internal/compact"
 	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/internal/rawjson"
@@ -77,5 +78,8 @@ func (x *exchange) summarise(ctx context.Context, request *conv.Request) (summar
 		return collected.ItemsSince(responses.Mark{}), nil
 	}
 	summary, failure = compact.Summarise(ctx, request, ask, x.journal.Note)
-	return summary, usage, failure
+	if failure != nil {
+		return nil, usage, failure
+	}
+	return clues.Mark(summary, x.permit.Confining()), usage, nil
 }

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"time"
 
+	"patchbay/proxy/budget"
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/gateway"
+	"patchbay/proxy/internal/route"
 	"patchbay/proxy/profile"
+	"patchbay/proxy/project"
 	"patchbay/proxy/search"
 )
 
@@ -23,9 +26,12 @@ type Config struct {
 	Token    string
 	Gateways map[string]*gateway.Gateway // by name
 	Catalog  *catalog.Catalog
-	// AutoReviewModel and VisionModel are slugs, or empty.
-	AutoReviewModel, VisionModel string
-	Search                       *search.Client // nil: nothing is searched
+	// These are slugs, or empty.
+	AutoReviewModel, VisionModel, SubagentModel, BackgroundModel string
+
+	Search   *search.Client // nil: nothing is searched
+	Projects project.Rules
+	Budgets  []budget.Budget
 	// Lessons replaces what the server remembers.
 	Lessons []profile.Lesson
 	// StallLimit is how long a gateway may give no output, and Heartbeat how often
@@ -45,6 +51,10 @@ func (c *Config) editedSince(older *Config) (names []string) {
 		}
 	}
 	return names
+}
+
+func (c *Config) rules() route.Rules {
+	return route.Rules{Catalog: c.Catalog, AutoReviewModel: c.AutoReviewModel, SubagentModel: c.SubagentModel, BackgroundModel: c.BackgroundModel}
 }
 
 func (c *Config) stallLimit() time.Duration { return cmp.Or(c.StallLimit, defaultStallLimit) }

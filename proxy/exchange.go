@@ -14,6 +14,7 @@ import (
 	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/internal/route"
+	"patchbay/proxy/internal/threads"
 	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/record"
 )
@@ -28,6 +29,9 @@ type exchange struct {
 	caller  route.Caller
 	request *conv.Request
 	out     *responses.Writer
+	// placement is nil until it is first needed, and permit is as of the latest plan or attempt.
+	placement *threads.Placement
+	permit    route.Permit
 	// lastSent lets a check see what the gateway was given.
 	lastSent *upstream.Message
 }
@@ -98,6 +102,7 @@ func (x *exchange) run(ctx context.Context) (failure *conv.Error) {
 		x.journal.End(ctx, outcome, failure)
 		if failure == nil {
 			x.out.Finish(outcome)
+			x.server.memory.threads.NoteAnswer(x.caller, x.out)
 		} else {
 			x.out.Fail(failure)
 		}
@@ -113,6 +118,8 @@ func (x *exchange) answer(ctx context.Context) (conv.Outcome, *conv.Error) {
 		return x.compactRemotely(ctx)
 	case x.caller.Role == record.Compaction:
 		return x.summariseForCodex(ctx)
+	case x.caller.Job == route.MemoryExtraction:
+		return x.extractMemory(ctx)
 	}
 	outcome, failure := x.newLoop(x.request, x.out).run(ctx)
 	if failure != nil && failure.Fault == record.Overflow {

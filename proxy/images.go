@@ -35,6 +35,13 @@ func (l *loop) describeImages(ctx context.Context) []vision.Description {
 	if x.config.VisionModel == "" || !l.mustReplaceImages(l.target) {
 		return nil
 	}
+	// Descriptions are shared between threads, so a project that may not ask for one gets none that another has asked for.
+	if eyes, _, err := x.config.Catalog.Resolve(x.config.VisionModel); err == nil && !x.permit.Allows(eyes.Gateway) {
+		if len(conv.Images(l.request.Items)) > 0 {
+			x.journal.Note(record.Route, "did not ask the vision model %s, which the project does not allow", eyes.Slug)
+		}
+		return nil
+	}
 	return x.server.memory.describer.Describe(ctx, conv.Images(l.request.Items), x.askAboutImages(x.config.VisionModel))
 }
 
@@ -42,7 +49,9 @@ func (l *loop) describeImages(ctx context.Context) []vision.Description {
 func (x *exchange) askAboutImages(slug string) conv.Ask {
 	return func(ctx context.Context, request *conv.Request) ([]conv.Item, *conv.Error) {
 		request.Model = slug
-		return x.server.newExchange(x.config, record.Vision).ask(ctx, request)
+		nested := x.server.newExchange(x.config, record.Vision)
+		nested.placement = x.placement
+		return nested.ask(ctx, request)
 	}
 }
 

@@ -57,7 +57,7 @@ func (l *loop) run(ctx context.Context) (conv.Outcome, *conv.Error) {
 			again, failure = l.afterFailure(ctx, sent, attempt, start)
 		}
 		if !again {
-			return l.withUsage(attempt.Outcome), failure
+			return l.fitToBelievedWindow(l.withUsage(attempt.Outcome)), failure
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (l *loop) afterAnswer(ctx context.Context, attempt upstream.Attempt, start 
 		return false, explain(l.target, conv.Errorf(record.Refused, "the model kept searching after %d rounds", websearch.MostRounds))
 	}
 	l.searchRounds++
-	round := websearch.Round{Calls: attempt.Searches, IsLast: l.searchRounds == websearch.MostRounds, Search: l.exchange.config.Search.Search, Note: l.exchange.journal.Note}
+	round := websearch.Round{Calls: attempt.Searches, IsLast: l.searchRounds == websearch.MostRounds, Search: l.search, Note: l.exchange.journal.Note}
 	round.Run(ctx, l.out)
 	return l.continueAfter(start), nil
 }
@@ -100,6 +100,10 @@ func (l *loop) continueAfter(start responses.Mark) bool {
 func (l *loop) afterFailure(ctx context.Context, sent *upstream.Message, attempt upstream.Attempt, start responses.Mark) (again bool, failure *conv.Error) {
 	x, model := l.exchange, l.target.Model
 	if attempt.Failure.LostCall && l.afterLostCall(attempt, start) {
+		return true, nil
+	}
+	if attempt.Failure == errPlanAgain {
+		l.target = nil
 		return true, nil
 	}
 	failure = explain(l.target, attempt.Failure)

@@ -1,9 +1,11 @@
 package proxy
 
 import (
+	"cmp"
 	"net/http"
 	"sync/atomic"
 
+	"patchbay/proxy/budget"
 	"patchbay/proxy/internal/health"
 	"patchbay/proxy/internal/images"
 	"patchbay/proxy/internal/learn"
@@ -13,16 +15,18 @@ import (
 	"patchbay/proxy/internal/vision"
 )
 
-// memory is what the server keeps between requests. All of it is bounded, none of
-// it is conversation, and losing it costs at most a retry.
+// memory is what the server keeps between requests. All of it is bounded, and none of it is conversation.
 type memory struct {
 	lessons   learn.Book
 	health    health.Board
 	threads   *threads.Memory
+	ledger    *budget.Ledger
 	prompts   *promptdiff.Memory
 	replay    *replay.Memory
 	images    *images.Memory
 	describer *vision.Describer
+	// budgetNotice waits for the next turn of any thread.
+	budgetNotice atomic.Pointer[string]
 	// planLimits holds the headers in which the ChatGPT plan last gave its limits.
 	planLimits atomic.Pointer[http.Header]
 }
@@ -30,7 +34,8 @@ type memory struct {
 func newMemory(s *Server) *memory {
 	return &memory{
 		lessons:   learn.Book{OnLearn: s.learn},
-		threads:   threads.NewMemory(),
+		threads:   threads.NewMemory(s.Disk),
+		ledger:    cmp.Or(s.Ledger, &budget.Ledger{}),
 		prompts:   promptdiff.NewMemory(),
 		replay:    replay.NewMemory(),
 		images:    images.NewMemory(),

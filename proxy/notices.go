@@ -41,11 +41,18 @@ func (l *loop) showTarget() {
 	if primary := l.plan.Primary; model.Slug != primary.Slug {
 		r.FallbackFor = primary.Slug
 		x.journal.Note(record.Route, "tried the fallback %s", model.Slug)
-		l.announce(fmt.Sprintf("Using the fallback %s, as %s is unavailable", model.Slug, primary.Slug))
+		l.announce(fmt.Sprintf("Using the fallback %s, as %s is %s", model.Slug, primary.Slug, l.whyNotPrimary()))
 	} else if l.footerIsOutOfDate() || hasNotice {
 		l.announce("Asking " + model.Slug)
 	}
 	x.journal.Publish()
+}
+
+func (l *loop) whyNotPrimary() string {
+	if l.plan.OverBudget != nil {
+		return "over its budget"
+	}
+	return "unavailable"
 }
 
 // footerIsOutOfDate reports, at the start of a turn, that Codex's footer probably names

@@ -18,36 +18,48 @@ import (
 // a switch of gateway or a new key reaches a request that is waiting.
 func (l *loop) replan(ctx context.Context) *conv.Error {
 	x := l.exchange
-	plan, err := l.makePlan()
+	plan, err := l.makePlan(ctx)
 	if errors.Is(err, catalog.ErrNoModel) && x.server.FindModel != nil {
 		if err = x.server.FindModel(ctx); err == nil {
-			plan, err = l.makePlan()
+			plan, err = l.makePlan(ctx)
 		}
+	}
+	if failure, isWorded := errors.AsType[*conv.Error](err); isWorded {
+		return failure
 	}
 	if err != nil {
 		return &conv.Error{Fault: record.BadRequest, Status: http.StatusBadRequest, Message: "Patchbay: " + conv.Clip(err.Error(), conv.LongestMessage)}
 	}
-	l.plan, x.caller.Role, x.journal.Record.Kind = plan, plan.Role, plan.Role
+	l.plan, x.journal.Record.ByProject = plan, plan.ByProject
 	x.showLastPlanLimits(plan.Primary)
 	for _, note := range plan.Notes {
 		x.journal.Note(record.Route, "%s", note)
 	}
+	if len(plan.Models) == 0 {
+		return l.overflowOfFallback(plan.OverBudget)
+	}
 	return nil
 }
 
-func (l *loop) makePlan() (route.Plan, error) {
+func (l *loop) makePlan(ctx context.Context) (route.Plan, error) {
 	x, memory := l.exchange, l.exchange.server.memory
 	if latest := x.server.config.Load(); latest != x.config {
 		x.config = latest
 		l.queue.Reconsider()
 	}
-	return route.Make(route.Rules{Catalog: x.config.Catalog, AutoReviewModel: x.config.AutoReviewModel}, route.Facts{
-		Slug:        l.request.Model,
-		Role:        x.caller.Role,
-		Tokens:      l.tokens(),
-		HasImages:   len(conv.Images(l.request.Items)) > 0,
-		ParentModel: memory.threads.ParentModel(x.caller),
-		Resting:     memory.health.Resting(),
+	if failure := x.renewPermit(ctx, x.config); failure != nil {
+		return route.Plan{}, failure
+	}
+	related := memory.threads.Related(x.caller, x.place(ctx))
+	return route.Make(x.config.rules(), route.Facts{
+		Slug:       l.request.Model,
+		Caller:     x.caller,
+		Permit:     x.permit,
+		Tokens:     l.tokens(),
+		HasImages:  len(conv.Images(l.request.Items)) > 0,
+		Served:     related.Serving,
+		ParentSlug: related.Requested,
+		Resting:    memory.health.Resting(),
 	})
 }
 
@@ -70,11 +82,13 @@ func (l *loop) begin(model *catalog.Model) *conv.Error {
 		RejectSignatures: func(t *upstream.Target) bool { return memory.replay.Reject(t, l.request.Items) },
 	}
 	l.showTarget()
+	l.showLowBudget()
 	memory.threads.Update(x.caller, func(thread *threads.Thread) {
 		// Codex may have a call reviewed before the thread's first answer has ended.
 		if thread.Serving == "" {
 			thread.Serving = model.Slug
 		}
+		thread.Requested = l.request.Model
 		thread.LargestWindow = max(thread.LargestWindow, l.plan.Primary.ContextWindow)
 	})
 	return nil

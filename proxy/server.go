@@ -12,8 +12,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"patchbay/proxy/budget"
 	"patchbay/proxy/internal/vision"
 	"patchbay/proxy/profile"
+	"patchbay/proxy/project"
 	"patchbay/proxy/record"
 )
 
@@ -32,6 +34,10 @@ type Server struct {
 	Rediscover func(ctx context.Context, gateway string)
 	// Descriptions keeps what the vision model has said of images across restarts.
 	Descriptions vision.Store
+	// Disk lets the proxy tell which project a thread works in, also after a restart.
+	Disk project.Disk
+	// Ledger counts what is spent against Config.Budgets.
+	Ledger *budget.Ledger
 	// Status serves GET /patchbay/..., behind the same guard as the rest.
 	Status http.Handler
 	Log    *slog.Logger

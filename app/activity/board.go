@@ -97,7 +97,7 @@ func (b *Board) Summary() Summary {
 	defer b.mu.Unlock()
 	return Summary{
 		Streams: len(b.running), Fallback: b.tracker.fallback, Waiting: waitsOf(b.running),
-		Threads: slices.Clone(b.tracker.threads), Health: maps.Clone(b.tracker.health), Limits: maps.Clone(b.tracker.limits),
+		Threads: slices.Clone(b.tracker.threads), LastWorked: maps.Clone(b.tracker.lastWorked), Health: maps.Clone(b.tracker.health), Limits: maps.Clone(b.tracker.limits),
 	}
 }
 

@@ -2,6 +2,7 @@ package activity
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,13 +12,18 @@ import (
 // keptThreads is how many threads a Summary lists.
 const keptThreads = 8
 
+// keptFolders is how many projects and folders a Summary lists.
+const keptFolders = 32
+
 // Summary is the state of all traffic.
 type Summary struct {
-	Streams  int               `json:"streams"`           // requests in progress
-	Fallback *Fallback         `json:"fallback,omitzero"` // set while the latest turn went to one
-	Waiting  []record.Wait     `json:"waiting,omitempty"` // one for each gateway that requests wait for
-	Threads  []Thread          `json:"threads,omitempty"` // the latest first
-	Health   map[string]Health `json:"health,omitempty"`  // by gateway; absent until one is used
+	Streams  int           `json:"streams"`           // requests in progress
+	Fallback *Fallback     `json:"fallback,omitzero"` // set while the latest turn went to one
+	Waiting  []record.Wait `json:"waiting,omitempty"` // one for each gateway that requests wait for
+	Threads  []Thread      `json:"threads,omitempty"` // the latest first
+	// LastWorked says when each of the latest projects and folders last sent a request.
+	LastWorked map[string]time.Time `json:"last_worked,omitempty"`
+	Health     map[string]Health    `json:"health,omitempty"` // by gateway; absent until one is used
 	// Limits holds what each ChatGPT plan last reported, by gateway.
 	Limits map[string][]record.Limit `json:"limits,omitempty"`
 }
@@ -43,19 +49,22 @@ type Thread struct {
 	Model       string    `json:"model"`     // a slug
 	Requested   string    `json:"requested"` // the slug that Codex named
 	FallbackFor string    `json:"fallback_for,omitzero"`
+	ByProject   bool      `json:"by_project,omitzero"` // The project's rule chose the model.
 	At          time.Time `json:"at"`
 }
 
 // tracker draws conclusions from the states of requests.
 type tracker struct {
-	health   map[string]Health
-	limits   map[string][]record.Limit
-	fallback *Fallback
-	threads  []Thread
+	health     map[string]Health
+	limits     map[string][]record.Limit
+	fallback   *Fallback
+	threads    []Thread
+	lastWorked map[string]time.Time
 }
 
 // observe takes a request's new state, and the one before it if there was one.
 func (t *tracker) observe(before, now record.Record) {
+	t.trackProject(now)
 	attempts := EndedAttempts(now)
 	for _, attempt := range attempts[min(len(EndedAttempts(before)), len(attempts)):] {
 		t.trackHealth(attempt)
@@ -93,12 +102,27 @@ func (t *tracker) trackFallback(served record.Record) {
 	}
 }
 
+// trackProject counts a request that fails too, since that is when the user wants the project's switch.
+func (t *tracker) trackProject(r record.Record) {
+	if r.Project == "" || r.Kind == record.Background || !r.Start.After(t.lastWorked[r.Project]) {
+		return
+	}
+	if t.lastWorked == nil {
+		t.lastWorked = map[string]time.Time{}
+	}
+	t.lastWorked[r.Project] = r.Start
+	if len(t.lastWorked) > keptFolders {
+		byAge := func(a, b string) int { return t.lastWorked[a].Compare(t.lastWorked[b]) }
+		delete(t.lastWorked, slices.MinFunc(slices.Collect(maps.Keys(t.lastWorked)), byAge))
+	}
+}
+
 func (t *tracker) trackThread(r record.Record) {
 	if r.Thread == "" || r.Kind != record.Turn {
 		return
 	}
 	others := slices.DeleteFunc(t.threads, func(thread Thread) bool { return thread.ID == r.Thread })
-	latest := Thread{ID: r.Thread, Project: r.Project, Model: Model(r), Requested: r.Requested, FallbackFor: r.FallbackFor, At: r.Start}
+	latest := Thread{ID: r.Thread, Project: r.Project, Model: Model(r), Requested: r.Requested, FallbackFor: r.FallbackFor, ByProject: r.ByProject, At: r.Start}
 	t.threads = slices.Insert(others[:min(len(others), keptThreads-1)], 0, latest)
 }
 

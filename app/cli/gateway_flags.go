@@ -35,6 +35,7 @@ func textOptions(g *settings.Gateway) []textOption {
 		{"key-command", "`command` that prints the key; it runs without a shell", &g.KeyCommand},
 		{"auth-header", "`header` that carries the key (default: the protocol's own)", &g.AuthHeader},
 		{"proxy", "outbound `proxy`: system, direct or a URL", &g.Proxy},
+		{"budget", budgetHelp, &g.Budget},
 		{"ca-cert", "`file` with the certificate of a private CA to trust for this gateway", &g.CACert},
 		{"client-cert", "PEM `file` with a client certificate", &g.ClientCert},
 		{"client-key", "PEM `file` with that certificate's key, if it is in a file of its own", &g.ClientKey},

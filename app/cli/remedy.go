@@ -18,6 +18,12 @@ func advice(r remedy.Remedy) string {
 	if r.Gateway == "" {
 		nameVariable = "patchbay set search.key_env " + r.Subject
 	}
+	raise := "patchbay set budget"
+	if r.Gateway != "" {
+		raise = edit + " --budget"
+	} else if r.Subject != "" {
+		raise = "patchbay project edit FOLDER --budget"
+	}
 	return map[remedy.Action]string{
 		remedy.AddGateway:      "Add a gateway with `patchbay gateway add NAME`",
 		remedy.ChooseGateway:   "Choose a gateway with `patchbay use GATEWAY`",
@@ -41,6 +47,9 @@ func advice(r remedy.Remedy) string {
 		remedy.ConfigureCodex:  "Run `patchbay codex configure`",
 		remedy.StartProxy:      "Start it with `patchbay serve`. A configured Codex starts it by itself",
 		remedy.RestartProxy:    "Run `patchbay quit`, and start Patchbay again",
+
+		remedy.RaiseBudget:        "Raise it with `" + raise + " AMOUNT/PERIOD`",
+		remedy.ChooseProjectModel: "Choose a model with `patchbay project edit FOLDER --model GATEWAY/MODEL`",
 	}[r.Action]
 }
 

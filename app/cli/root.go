@@ -91,7 +91,7 @@ With no command it starts the proxy, with a tray icon if there is a desktop.`,
 	root.SetFlagErrorFunc(explainFlagError)
 	root.PersistentFlags().StringVar(&e.homeFlag, "home", "", "settings and data `folder` (default $"+settings.HomeVariable+", or the user's own)")
 	root.Flags().BoolVar(&background, "background", false, "open no window, and do nothing if Patchbay runs already")
-	addGroup(root, "Set up:", gatewayCommand(e), useCommand(e), modelCommand(e), setCommand(e), codexCommand(e), importCommand(e), exportCommand(e))
+	addGroup(root, "Set up:", gatewayCommand(e), useCommand(e), modelCommand(e), projectCommand(e), setCommand(e), codexCommand(e), importCommand(e), exportCommand(e))
 	addGroup(root, "Run:", serveCommand(e), windowCommand(e), quitCommand(e))
 	addGroup(root, "Inspect:", statusCommand(e), doctorCommand(e), activityCommand(e), usageCommand(e), diagnosticsCommand(e), versionCommand())
 	root.AddCommand(tokenCommand(e), uninstallCommand(e))

@@ -14,6 +14,7 @@ import (
 	"patchbay/app/health"
 	"patchbay/app/product"
 	"patchbay/app/remedy"
+	"patchbay/app/usage"
 )
 
 type fullStatus struct {
@@ -78,6 +79,9 @@ func (s fullStatus) rows() [][]string {
 		{"Codex", codexText(s.Codex)},
 		{"Today", fmt.Sprintf("%s, %s tokens, cost %s", counted(s.Today.Requests, "request"), s.Today.Tokens, s.Today.Cost)},
 		{"Folder", s.Home},
+	}
+	for _, standing := range s.Budgets {
+		rows = append(rows, []string{"Budget", fmt.Sprintf("%s (%.0f%%) is spent of %s", usage.FormatSpent(standing), standing.Share()*100, standing.Name())})
 	}
 	if s.Fallback != nil {
 		rows = append(rows, []string{"Fallback", s.Fallback.Serving + " is serving in place of " + s.Fallback.For})

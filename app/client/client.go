@@ -89,7 +89,8 @@ func (c *Client) Follow(ctx context.Context, update func(health.Live)) error {
 func (c *Client) offline(reason error) health.Live {
 	home := c.store.Home
 	report, _ := usage.Read(home.UsageFolder(), time.Now())
-	status := health.Of(home, c.store.State(), activity.Summary{}, report.Total)
+	state := c.store.State()
+	status := health.Of(home, state, activity.Summary{}, report.Total).WithBudgets(state, c.store.NewLedger())
 	// Without a reason, the lock may belong to a process that has just died.
 	if info, running := process.Find(home); running && (reason != nil || info.Problem != "") {
 		problem := health.CannotListen(info.Problem, false)

@@ -34,7 +34,13 @@ func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Sec
 	if preset := g.FindPreset(); preset.NeedsKey() && !g.HasKey() && len(g.SecretHeaders) == 0 {
 		notes.advise(remedy.Remedy{Action: remedy.SetKey, Gateway: g.Name}, "%s needs a key. Get one at %s.", preset.Name, preset.KeyPage)
 	}
-	return append(notes, e.discoverBriefly(ctx, &g)...), nil
+	notes = append(notes, e.discoverBriefly(ctx, &g)...)
+	// Prices are known only now, and a gateway must not stay without the budget that it was given.
+	if err := e.checkGatewayBudget(g.Name, g.Budget); err != nil {
+		_, removeErr := e.RemoveGateway(ctx, g.Name)
+		return nil, errors.Join(fmt.Errorf("%s was not added: %w", g.Name, err), removeErr)
+	}
+	return notes, nil
 }
 
 func (e *Editor) saveNewGateway(ctx context.Context, g *settings.Gateway, secrets Secrets) (Notes, error) {
@@ -87,6 +93,9 @@ func (e *Editor) EditGateway(ctx context.Context, name string, secrets Secrets, 
 		}
 		if err := vault.ForGateway(g).CheckCommand(); err != nil {
 			variableErr, g.KeyCommand = err, ""
+		}
+		if err := e.checkEditedBudget(before, g.Budget); err != nil {
+			return err
 		}
 		s.Redirect(before.Name, g.Name)
 		return e.validateAndSaveSecrets(ctx, s, g, before, secrets)

@@ -31,6 +31,9 @@ func (e *Editor) Set(ctx context.Context, name, value string) (Notes, error) {
 			s.Search.Credential = settings.Credential{KeyEnv: s.Search.KeyEnv}
 		}
 		err := s.Validate()
+		if err == nil && key.Name == "budget" {
+			err = e.checkOverallBudget(s)
+		}
 		after = *s
 		return err
 	})

@@ -33,6 +33,8 @@ const (
 	KeyProblem             ProblemKind = "key"
 	CertificateProblem     ProblemKind = "certificate"
 	QuotaProblem           ProblemKind = "quota"
+	BudgetProblem          ProblemKind = "budget"
+	ProjectProblem         ProblemKind = "project"
 	OutageProblem          ProblemKind = "outage"
 	RateLimitProblem       ProblemKind = "rate_limit"
 	CodexProblem           ProblemKind = "codex"       // Its configuration is unusable, or could not be updated.

@@ -12,6 +12,7 @@ import (
 	"patchbay/app/settings"
 	"patchbay/app/store"
 	"patchbay/app/usage"
+	"patchbay/proxy/budget"
 	"patchbay/proxy/record"
 )
 
@@ -42,6 +43,7 @@ type Status struct {
 	Active  string `json:"active,omitzero"`  // the active model's slug
 	activity.Summary
 	Today        Today              `json:"today"`
+	Budgets      []budget.Standing  `json:"budgets,omitempty"`
 	CaptureUntil time.Time          `json:"capture_until,omitzero"` // zero once capture is off
 	Codex        codexconfig.Status `json:"codex"`
 }
@@ -69,7 +71,7 @@ func Of(home settings.Home, state *store.State, traffic activity.Summary, today 
 	status := Status{
 		Version: product.Version, Active: state.ActiveSlug(), Summary: traffic,
 		Today:    Today{today.Requests, today.TokensText(), today.CostText()},
-		Problems: slices.Concat(fileProblems(home, state), GatewayProblems(state, traffic)),
+		Problems: slices.Concat(fileProblems(home, state), GatewayProblems(state, traffic), projectProblems(state)),
 	}
 	if time.Now().Before(state.Settings.CaptureUntil) {
 		status.CaptureUntil = state.Settings.CaptureUntil

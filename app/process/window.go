@@ -23,12 +23,13 @@ const (
 	RaiseWindow  WindowRequest = "raise"
 	ShowModels   WindowRequest = "models"
 	ShowActivity WindowRequest = "activity"
+	ShowProjects WindowRequest = "projects"
 	ShowProblem  WindowRequest = "problem" // take the likely next step for the worst problem
 	CloseWindow  WindowRequest = "close"
 )
 
 func (r WindowRequest) known() bool {
-	return slices.Contains([]WindowRequest{RaiseWindow, ShowModels, ShowActivity, ShowProblem, CloseWindow}, r)
+	return slices.Contains([]WindowRequest{RaiseWindow, ShowModels, ShowActivity, ShowProjects, ShowProblem, CloseWindow}, r)
 }
 
 // windowRequestVariable carries a WindowRequest from the tray to a window that it starts.

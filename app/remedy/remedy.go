@@ -32,6 +32,9 @@ const (
 	ConfigureCodex  Action = "configure_codex"
 	StartProxy      Action = "start_proxy"
 	RestartProxy    Action = "restart_proxy"
+	// RaiseBudget is about Gateway, or the project whose folder is Subject, or with neither the overall budget.
+	RaiseBudget        Action = "raise_budget"
+	ChooseProjectModel Action = "choose_project_model" // Subject is the project's folder.
 )
 
 // Actions lists every action, so that an interface can test that it words them all.
@@ -39,6 +42,7 @@ func Actions() []Action {
 	return []Action{
 		AddGateway, ChooseGateway, SwitchGateway, CheckGateway, Wait, AddModel, UnpinModel, SetKey, SetSecretHeader, RunKeyCommand, SetCertificates, NameKeyVariable,
 		UseKeyVariable, SetSearchKey, SetSearchURL, ChangeAddress, CorrectFile, CheckFolder, ConfigureCodex, StartProxy, RestartProxy,
+		RaiseBudget, ChooseProjectModel,
 		LogInToChatGPT,
 	}
 }

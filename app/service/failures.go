@@ -21,6 +21,7 @@ const (
 	writeLog       task = "write log"
 	saveLessons    task = "save lessons"
 	saveActivity   task = "save activity"
+	saveTrails     task = "save threads' folders"
 	saveCaptures   task = "save captures"
 )
 

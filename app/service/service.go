@@ -18,6 +18,7 @@ import (
 	"patchbay/app/store"
 	"patchbay/app/usage"
 	"patchbay/proxy"
+	"patchbay/proxy/budget"
 )
 
 // Service is the running proxy. One goroutine, in run, follows the files.
@@ -29,6 +30,7 @@ type Service struct {
 	log       *slog.Logger
 	logFile   *logFile
 	usage     *usage.Recorder
+	ledger    *budget.Ledger
 	board     activity.Board
 	history   *activity.History
 	failures  failures
@@ -92,9 +94,11 @@ func newService(files *store.Store, claim *process.ProxyClaim, token string) *Se
 	s.listener = newListener(http.HandlerFunc(s.serve), s.log)
 	s.refresher = newRefresher(s.discover, s.wake)
 	s.modelData = &modelDataUpdater{store: files, log: s.log}
+	s.ledger = files.NewLedger()
 	captures := capture.NewFolder(files.Home.CaptureFolder())
 	s.proxy = &proxy.Server{
 		Observe: s.observe, Learn: s.learn, FindModel: s.findModel, Rediscover: s.rediscover, Status: s.routes(), Log: s.log,
+		Disk: s.disk(), Ledger: s.ledger,
 		Descriptions: descriptions.Folder(s.store.Home.Path("descriptions")),
 		Capture:      func(id uint64, part string, body []byte) { s.report(saveCaptures, captures.Save(id, part, body)) },
 	}

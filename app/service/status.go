@@ -10,7 +10,7 @@ import (
 func (s *Service) Status() health.Status { return s.proxyStatus().Conclude(s.store.Home) }
 
 func (s *Service) proxyStatus() health.Status {
-	status := health.Of(s.store.Home, s.Current(), s.board.Summary(), s.usage.Today())
+	status := health.Of(s.store.Home, s.Current(), s.board.Summary(), s.usage.Today()).WithBudgets(s.Current(), s.ledger)
 	status.Running, status.PID = true, os.Getpid()
 	if info := s.published.Load(); info != nil {
 		status.Address = info.Address

@@ -46,7 +46,7 @@ func decode(path string, text []byte) (*Settings, error) {
 	}
 	if err := s.Validate(); err != nil {
 		field, _ := errors.AsType[*FieldError](err)
-		return nil, atLine(path, outline(text).lineOf(field.Gateway, field.path()), err)
+		return nil, atLine(path, outline(text).lineOf(field.Gateway+field.Project, field.path()), err)
 	}
 	s.Version = Version
 	return s, nil

@@ -71,13 +71,19 @@ func Keys() []Key {
 			slug(func(s *Settings) *string { return &s.AutoReviewModel }),
 		Key{Name: "vision_model", Label: "Vision model", Help: "Model that describes images for models that cannot see them"}.
 			slug(func(s *Settings) *string { return &s.VisionModel }),
+		Key{Name: "subagent_model", Label: "Sub-agent model", Help: "Model for the agents that a thread starts; the thread's own when empty"}.
+			slug(func(s *Settings) *string { return &s.SubagentModel }),
+		Key{Name: "background_model", Label: "Background model", Help: "Model for titles, recaps and memories; the thread's own when empty"}.
+			slug(func(s *Settings) *string { return &s.BackgroundModel }),
+		Key{Name: "budget", Label: "Budget", Kind: Text, Help: "Most to spend on everything together, such as 100/month in dollars, or 2M tokens/day"}.
+			text(func(s *Settings) *string { return &s.Budget }, parseBudget),
 		Key{Name: "search.provider", Label: "Web search", Choices: providers, Help: "Service that searches the web for models that cannot"}.
 			choice(func(s *Settings) *string { return &s.Search.Provider }),
 		Key{Name: "search.url", Label: "Search URL", Kind: Text, Help: "Address of your SearXNG; replaces the usual one for other services"}.
 			text(func(s *Settings) *string { return &s.Search.URL }, optional(parseSearchURL)),
 		Key{Name: "search.key_env", Label: "Search key variable", Kind: Text, Help: "Environment variable with the search key, in place of the keychain"}.
 			text(func(s *Settings) *string { return &s.Search.KeyEnv }, optional(parseVariable)),
-		{Name: "show_codex_models", Label: "Show Codex's own models", Kind: Bool, Help: "List Codex's bundled GPT models in its picker",
+		{Name: "show_codex_models", Label: "Show Codex's own models", Kind: Bool, Help: "List Codex's bundled GPT models in its picker; the active model stands in for those that no gateway has",
 			Get: func(s *Settings) string { return strconv.FormatBool(s.ShowCodexModels) },
 			set: func(s *Settings, value string) (err error) {
 				s.ShowCodexModels, err = profile.ParseBool(cmp.Or(value, "false"))

@@ -10,7 +10,7 @@ import (
 
 // entry is one key or table header in a settings file.
 type entry struct {
-	gateway string // the name of the [[gateway]] it stands in
+	gateway string // the name of the [[gateway]] it stands in, or the folder of the [[project]]
 	path    []string
 	offset  int
 	above   []string // the comment lines before it
@@ -51,12 +51,13 @@ func outline(text []byte) layout {
 			gatewayStart, gateway = len(l.entries), ""
 		}
 		l.entries = append(l.entries, e)
-		if slices.Equal(e.path, []string{"gateway", "name"}) && node.Kind == unstable.KeyValue {
+		namesItsTable := slices.Equal(e.path, []string{"gateway", "name"}) || slices.Equal(e.path, []string{"project", "folder"})
+		if namesItsTable && node.Kind == unstable.KeyValue {
 			gateway = strings.TrimSpace(string(node.Value().Data))
 			for _, earlier := range l.entries[gatewayStart:] {
 				earlier.gateway = gateway
 			}
-		} else if e.path[0] == "gateway" {
+		} else if e.path[0] == "gateway" || e.path[0] == "project" {
 			e.gateway = gateway
 		}
 	}

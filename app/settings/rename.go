@@ -17,6 +17,7 @@ func (s *Settings) Redirect(from, to string) {
 	if renamed := s.Find(to); renamed != nil && from != to {
 		renamed.FormerNames = append(renamed.FormerNames, from)
 	}
+	s.redirectProjects(from, to)
 	s.rewriteSlugs(func(slug string) string {
 		name, id, _ := strings.Cut(slug, "/")
 		switch {
@@ -41,6 +42,7 @@ func (s *Settings) Unmention(gone string) {
 
 func (s *Settings) rewriteSlugs(rewrite func(string) string) {
 	s.AutoReviewModel, s.VisionModel = rewrite(s.AutoReviewModel), rewrite(s.VisionModel)
+	s.SubagentModel, s.BackgroundModel = rewrite(s.SubagentModel), rewrite(s.BackgroundModel)
 	for _, g := range s.Gateways {
 		for _, edits := range g.Models {
 			for _, field := range catalog.SlugFields() {

@@ -28,6 +28,9 @@ type Settings struct {
 	NoneActive      bool       `toml:"none_active,omitempty"` // the active gateway was removed, and no other chosen since
 	AutoReviewModel string     `toml:"auto_review_model,omitempty"`
 	VisionModel     string     `toml:"vision_model,omitempty"`
+	SubagentModel   string     `toml:"subagent_model,omitempty"`
+	BackgroundModel string     `toml:"background_model,omitempty"`
+	Budget          string     `toml:"budget,omitempty"` // for everything together
 	ShowCodexModels bool       `toml:"show_codex_models,omitempty"`
 	StallLimit      Duration   `toml:"stall_limit,omitzero"`
 	WaitLimit       WaitLimit  `toml:"wait_limit,omitzero"`
@@ -37,6 +40,7 @@ type Settings struct {
 	Search          Search     `toml:"search,omitempty"`
 	ModelData       ModelData  `toml:"model_data,omitempty"`
 	Gateways        []*Gateway `toml:"gateway,omitempty"`
+	Projects        []*Project `toml:"project,omitempty"`
 }
 
 // Search is the service that runs web searches for models that cannot.
@@ -87,6 +91,7 @@ type Gateway struct {
 	Model      string `toml:"model,omitempty"`    // the id that serves while this gateway is active
 	AuthHeader string `toml:"auth_header,omitempty"`
 	Proxy      string `toml:"proxy,omitempty"` // empty or "system", "direct", or a URL
+	Budget     string `toml:"budget,omitempty"`
 	Credential
 	SignIn
 	// FormerNames keep the slugs in old threads and configurations working after a rename.

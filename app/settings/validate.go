@@ -24,6 +24,7 @@ const maxNameLength = 64
 // file, or "key", so that a form can show Err beside it.
 type FieldError struct {
 	Gateway string // empty for a setting outside any gateway
+	Project string // the folder, for a field of a project
 	Field   string
 	Within  []string // the place inside a field that is a table
 	Err     error
@@ -37,12 +38,18 @@ func (e *FieldError) Error() string {
 	if e.Gateway != "" && e.Field != "name" {
 		place = "gateway " + e.Gateway + ", " + place
 	}
+	if e.Project != "" {
+		place = "project " + e.Project + ", " + place
+	}
 	return place + ": " + e.Err.Error()
 }
 
 func (e *FieldError) Unwrap() error { return e.Err }
 
 func (e *FieldError) path() []string {
+	if e.Project != "" {
+		return []string{"project", e.Field}
+	}
 	if e.Gateway == "" && e.Field != "name" {
 		return strings.Split(e.Field, ".")
 	}
@@ -81,7 +88,7 @@ func (s *Settings) Validate() error {
 		}
 	}
 	s.Search.bind(s.Search.Origin())
-	return nil
+	return s.validateProjects()
 }
 
 // Validate is Settings.Validate for one gateway.
@@ -100,6 +107,7 @@ func (g *Gateway) Validate() error {
 		{"model", &g.Model, optional(func(id string) (string, error) { return id, catalog.CheckID(id) })},
 		{"auth_header", &g.AuthHeader, optional(parseHeaderName)},
 		{"proxy", &g.Proxy, func(text string) (string, error) { return text, gateway.CheckProxy(text) }},
+		{"budget", &g.Budget, parseBudget},
 		{"key_env", &g.KeyEnv, optional(parseVariable)},
 	} {
 		parsed, err := check.parse(strings.TrimSpace(*check.value))

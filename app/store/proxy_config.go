@@ -18,7 +18,8 @@ func (st *Store) ProxyConfig(state *State, token string, unsaved []profile.Lesso
 	config := &proxy.Config{
 		Token: token, Gateways: state.gatewaysForProxy(), Catalog: state.Catalog, AutoReviewModel: chosen.AutoReviewModel, VisionModel: chosen.VisionModel,
 		Lessons: profile.MergeLessons(state.Lessons, unsaved...), StallLimit: time.Duration(chosen.StallLimit), WaitLimit: time.Duration(chosen.WaitLimit),
-		CaptureUntil: chosen.CaptureUntil,
+		CaptureUntil: chosen.CaptureUntil, SubagentModel: chosen.SubagentModel, BackgroundModel: chosen.BackgroundModel,
+		Projects: state.Rules(), Budgets: chosen.Budgets(),
 	}
 	if chosen.Search.Provider == "" {
 		return config

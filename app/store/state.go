@@ -43,7 +43,7 @@ func (st *Store) StateOf(s *settings.Settings) *State {
 		Lessons: unexpired(lessons), Gateways: map[string]*gateway.Gateway{},
 	}
 	input := catalog.Input{AutoReviewModel: s.AutoReviewModel, VisionModel: s.VisionModel, ShowCodexModels: s.ShowCodexModels}
-	input.Fetched = st.fetchedData()
+	input.Fetched, input.ProjectModels = st.fetchedData(), projectModels(s)
 	for _, g := range s.Gateways {
 		state.Discoveries[g.Name] = discoveries[g.Name].validFor(g)
 		source := st.sourceOf(g, state.Discoveries[g.Name].Listing)

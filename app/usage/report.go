@@ -38,6 +38,7 @@ type Report struct {
 	Models   []Row // by gateway and model, most tokens first
 	Projects []Row // most tokens first
 	Roles    []Row // most tokens first
+	Accounts []Row // by day, gateway and project, as budgets are kept
 	Rows     []Row // by day, gateway and model, in that order
 }
 
@@ -108,6 +109,7 @@ func readSegment(dir string, s segment) ([]Row, error) {
 func summarise(rows []Row) Report {
 	report := Report{
 		Rows:     regroup(rows, func(g Group) Group { return Group{Day: g.Day, Gateway: g.Gateway, Model: g.Model} }),
+		Accounts: regroup(rows, func(g Group) Group { return Group{Day: g.Day, Gateway: g.Gateway, Project: g.Project} }),
 		Projects: regroup(rows, func(g Group) Group { return Group{Project: g.Project} }),
 		Roles:    regroup(rows, func(g Group) Group { return Group{Role: g.Role} }),
 		Days:     regroup(rows, func(g Group) Group { return Group{Day: g.Day} }),

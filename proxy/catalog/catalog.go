@@ -39,7 +39,8 @@ type Input struct {
 	Active          string   // GATEWAY/ID, or GATEWAY for its default model
 	AutoReviewModel string   // slug; empty leaves reviews with each thread's own model
 	VisionModel     string   // slug; if set, Codex may attach images for every model
-	ShowCodexModels bool     // list Codex's bundled models in the picker
+	ShowCodexModels bool     // list Codex's bundled models in the picker, and let another model stand in for them
+	ProjectModels   []string // slugs; they answer to ActiveSlug in their projects
 	Fetched         FetchedData
 }
 
@@ -125,7 +126,7 @@ func (c *Catalog) addByHand(s *Source, id string, bundled bundleLookup) {
 // idsInUse lists the models of a gateway that the settings name.
 func (c *Catalog) idsInUse(s *Source) []string {
 	ids := slices.Sorted(maps.Keys(s.Edits))
-	for _, slug := range []string{c.input.Active, c.input.AutoReviewModel} {
+	for _, slug := range append([]string{c.input.Active, c.input.AutoReviewModel}, c.input.ProjectModels...) {
 		if id, ok := strings.CutPrefix(slug, s.Gateway.Name+"/"); ok {
 			ids = append(ids, id)
 		}
@@ -154,9 +155,9 @@ func (c *Catalog) Find(slug string) *Model { return c.bySlug[slug] }
 func (c *Catalog) Active() *Model { return c.active }
 
 // Resolve finds the model that a slug means. GATEWAY/ID resolves even if the
-// gateway has not listed ID. Background is true for Codex's own slugs, which
-// go to a model of the user's choice instead.
-func (c *Catalog) Resolve(slug string) (m *Model, background bool, err error) {
+// gateway has not listed ID. IsStandIn is true if one of Codex's own slugs
+// leads to another model than the one that it names.
+func (c *Catalog) Resolve(slug string) (m *Model, isStandIn bool, err error) {
 	slug = c.currentSlug(slug)
 	if m := c.bySlug[slug]; m != nil {
 		return m, false, nil
@@ -168,12 +169,8 @@ func (c *Catalog) Resolve(slug string) (m *Model, background bool, err error) {
 	case slug == ActiveSlug, slug == ReviewSlug:
 		m, err = c.resolveActive()
 		return m, slug == ReviewSlug, err
-	case slices.Contains(codexSlugs(), slug):
-		m, err = c.resolveActive()
-		if err == nil && (c.input.ShowCodexModels || m.OnPlan()) && c.bySlug[m.Gateway+"/"+slug] != nil {
-			return c.bySlug[m.Gateway+"/"+slug], !c.input.ShowCodexModels, nil
-		}
-		return m, true, err
+	case IsCodexModel(slug):
+		return c.resolveCodexModel(slug)
 	}
 	m, err = c.resolveUnlisted(slug)
 	return m, false, err

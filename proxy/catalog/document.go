@@ -148,8 +148,8 @@ func (c *Catalog) entry(slug string, m *Model) codexEntry {
 
 // aliasEntry gives a slug the metadata of the model that it leads to.
 func (c *Catalog) aliasEntry(slug string) (entry codexEntry, target string) {
-	m, _, err := c.Resolve(slug)
-	if err != nil {
+	m := c.Described(slug)
+	if m == nil {
 		m = &Model{Slug: "no model yet", Metadata: defaultMetadata()}
 	}
 	return c.entry(slug, m), m.Slug
@@ -160,6 +160,11 @@ func (c *Catalog) activeEntry() codexEntry {
 	// Codex shows this name in its footer and in /status, where users look to see where their code goes.
 	entry.DisplayName, entry.Visibility = target+" via Patchbay", "list"
 	entry.Description = "Follows the model chosen in Patchbay, now " + target
+	if len(c.input.ProjectModels) > 0 {
+		// Codex does not say which folder it is in when it asks for this list.
+		entry.DisplayName = "The project's model, or " + entry.DisplayName
+		c.widenForProjects(&entry)
+	}
 	return entry
 }
 

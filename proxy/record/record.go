@@ -25,7 +25,9 @@ type Record struct {
 	Usage       *Usage        `json:"usage,omitzero"` // the sum over the attempts; nil if none used any tokens
 	Notes       []Note        `json:"notes,omitzero"`
 	Thread      string        `json:"thread,omitzero"`  // Codex's id
-	Project     string        `json:"project,omitzero"` // the folder that the thread works in
+	Project     string        `json:"project,omitzero"` // its project's folder, or else the folder that the thread works in
+	// ByProject is set if the project's rule chose the model.
+	ByProject bool `json:"by_project,omitzero"`
 	// Attempts lists what was sent, in order. Gateway, Model and Wire above repeat the latest one, which may still be running.
 	Attempts []Attempt `json:"attempts,omitzero"`
 	// CacheMiss is set if the gateway did not find the thread's previous prompt in its cache.

@@ -114,7 +114,7 @@ func TestRequestsAreLabelledByKind(t *testing.T) {
 		record.Compaction: {"patchbay", "X-Codex-Turn-Metadata", `{"request_kind":"compaction"}`},
 		record.Review:     {"patchbay", "X-Openai-Subagent", "review"},
 		record.SubAgent:   {"patchbay", "X-Openai-Subagent", "collab_spawn"},
-		record.Background: {"gpt-6-luna", "Originator", "codex_exec"},
+		record.Background: {"gpt-6-luna", "X-Codex-Turn-Metadata", `{"request_kind":"memory"}`},
 	} {
 		rawEvents(t, r, fmt.Sprintf(`{"model":%q,"input":"hi"}`, test[0]), test[1:]...)
 		wantEqual(t, "kind", journal.last().Kind, kind)

@@ -65,7 +65,11 @@ type rig struct {
 }
 
 func newRig(t *testing.T, g *proxytest.Gateway, config *proxy.Config) *rig {
-	r := &rig{t: t, gateway: g, server: &proxy.Server{}, config: config}
+	return newRigWith(t, g, config, &proxy.Server{})
+}
+
+func newRigWith(t *testing.T, g *proxytest.Gateway, config *proxy.Config, server *proxy.Server) *rig {
+	r := &rig{t: t, gateway: g, server: server, config: config}
 	r.server.SetConfig(config)
 	listener := httptest.NewServer(r.server)
 	t.Cleanup(listener.Close)

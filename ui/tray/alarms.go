@@ -15,6 +15,9 @@ func (a *alarms) fresh(problems []health.Problem) (news []health.Problem) {
 		}
 		// The text may hold a request id or a time, and so differ each time.
 		same := health.Problem{Kind: problem.Kind, Gateway: problem.Gateway}
+		if problem.Kind == health.BudgetProblem || problem.Kind == health.ProjectProblem {
+			same.Remedy = problem.Remedy // It names the project.
+		}
 		if !(*a)[same] && !present[same] {
 			news = append(news, problem)
 		}

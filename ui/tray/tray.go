@@ -35,6 +35,7 @@ type tray struct {
 	menu    menu
 	shown   view
 	alarms  alarms
+	budgets budgetWatch
 	acting  chan struct{} // closes when the latest change is over; nil if there is none
 	leaving bool          // quit once no request is running
 }
@@ -108,6 +109,9 @@ func (t *tray) draw() {
 	t.shown = next
 	for _, problem := range t.alarms.fresh(f.status.Problems) {
 		t.notify(words.Headline(problem), words.WithAdvice(problem.Text, problem.Remedy))
+	}
+	for _, low := range t.budgets.justLow(f.status.Budgets) {
+		t.notify(i18n.T("A budget is nearly spent"), words.BudgetName(low.Budget)+": "+words.Spent(low))
 	}
 }
 

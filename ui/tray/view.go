@@ -119,7 +119,7 @@ func (t *tray) gatewayItems(f facts) (items []item) {
 	if active != nil {
 		models = f.state.ModelsOf(active.Name)
 	}
-	return append(items, item{key: "model", label: i18n.T("Model"), children: t.modelItems(models, f.state.Catalog.Active())})
+	return append(items, item{key: "model", label: i18n.T("Model"), children: t.modelItems(models, f.state.Catalog.Active())}, t.projectsItem(f))
 }
 
 func (t *tray) modelItems(models []*catalog.Model, active *catalog.Model) (items []item) {

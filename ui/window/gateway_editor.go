@@ -32,7 +32,7 @@ func (p *gatewayEditor) build(g settings.Gateway) page {
 	back := func() { p.nav.open(p.nav.gateways()) }
 	body := scrollingPage(subpageHead(back, kit.Title(g.Name), presetName(&g)),
 		p.form.failure,
-		kit.Card(p.form.nameField(), p.form.urlField(), p.form.keyField()),
+		kit.Card(p.form.nameField(), p.form.urlField(), p.form.keyField(), p.form.budgetField()),
 		p.lessons.view,
 		kit.Column(8, p.form.fold(i18n.T("Advanced")), kit.NewDisclosure(i18n.T("Quirks for all its models"), p.form.quirks)))
 	return page{

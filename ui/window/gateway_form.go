@@ -67,6 +67,10 @@ func (f *gatewayForm) urlField() kit.Object {
 	return f.text("url", i18n.T("URL"), example, "", func(g *settings.Gateway) *string { return &g.URL })
 }
 
+func (f *gatewayForm) budgetField() kit.Object {
+	return f.text("budget", i18n.T("Budget"), i18n.T("No limit"), budgetHelp(), func(g *settings.Gateway) *string { return &g.Budget })
+}
+
 func (f *gatewayForm) keyField() kit.Object {
 	placeholder, help := i18n.T("Paste your key"), i18n.T("Kept in this computer's keychain, never in a file.")
 	preset := f.gateway.FindPreset()

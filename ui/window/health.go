@@ -83,6 +83,17 @@ func (r *healthReport) takeNextStep() {
 	}
 }
 
+// actionForBudget opens the page that has the budget's field.
+func (r *healthReport) actionForBudget(step remedy.Remedy) func() {
+	switch {
+	case step.Gateway != "":
+		return r.actionFor(remedy.Remedy{Action: remedy.CheckGateway, Gateway: step.Gateway})
+	case step.Subject != "":
+		return func() { r.nav.open(r.nav.projects()) }
+	}
+	return func() { r.nav.open(r.nav.settings()) }
+}
+
 // actionFor returns what words.NextStep promises, or nil.
 func (r *healthReport) actionFor(step remedy.Remedy) func() {
 	opening := func(build func() page) func() { return func() { r.nav.open(build()) } }
@@ -100,6 +111,10 @@ func (r *healthReport) actionFor(step remedy.Remedy) func() {
 			}
 			return r.nav.gateways()
 		})
+	case remedy.ChooseProjectModel:
+		return opening(r.nav.projects)
+	case remedy.RaiseBudget:
+		return r.actionForBudget(step)
 	case remedy.AddModel:
 		return opening(r.nav.models)
 	case remedy.ChangeAddress:

@@ -14,6 +14,7 @@ const (
 	homeSection     = "home"
 	gatewaysSection = "gateways"
 	modelsSection   = "models"
+	projectsSection = "projects"
 	activitySection = "activity"
 	usageSection    = "usage"
 	settingsSection = "settings"
@@ -33,6 +34,7 @@ func (w *window) sections() []section {
 		{homeSection, i18n.T("Home"), kit.Home, w.home},
 		{gatewaysSection, i18n.T("Gateways"), kit.Plug, w.gateways},
 		{modelsSection, i18n.T("Models"), kit.Cube, w.models},
+		{projectsSection, i18n.T("Projects"), kit.Folder, w.projects},
 		{activitySection, i18n.T("Activity"), kit.Pulse, w.activity},
 		{usageSection, i18n.T("Usage"), kit.Bars, w.usage},
 		{settingsSection, i18n.T("Settings"), kit.Sliders, w.settings},
@@ -50,6 +52,7 @@ type navigation interface {
 	setup(firstRun bool) page
 	models() page
 	modelEditor(m *catalog.Model, parent page) page
+	projects() page
 	activity() page
 	inspector(r record.Record, parent page) page
 	bodies(r record.Record, bodies []capture.Body, parent page) page
@@ -96,6 +99,13 @@ func (w *window) modelEditor(m *catalog.Model, parent page) page {
 		editor: w.app.Editor, data: w.data, work: w.work, dialogs: w.dialogs, actions: w.actions,
 		picker: w.modelPicker(), tester: w.gatewayTester(), lessons: w.lessonList(), back: func() { w.open(parent) },
 	}).build(m)
+}
+
+func (w *window) projects() page {
+	edit := func(p settings.Project, isNew bool) {
+		w.open((&projectEditor{editor: w.app.Editor, data: w.data, work: w.work, dialogs: w.dialogs, picker: w.modelPicker(), nav: w}).build(p, isNew))
+	}
+	return (&projectsPage{editor: w.app.Editor, store: w.app.Store, data: w.data, work: w.work, dialogs: w.dialogs, reading: w.work.newJob(nil), edit: edit}).build()
 }
 
 func (w *window) activity() page {

@@ -67,6 +67,8 @@ func (w *window) openRequestedPage(request process.WindowRequest) {
 		w.open(w.models())
 	case process.ShowActivity:
 		w.open(w.activity())
+	case process.ShowProjects:
+		w.open(w.projects())
 	case process.ShowProblem:
 		w.leave(func() {
 			w.show(w.home())

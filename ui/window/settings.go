@@ -47,7 +47,7 @@ func (p *settingsPage) build() page {
 	p.search.provider, p.search.url, p.search.variable, p.search.key = p.take("search.provider"), p.take("search.url"), p.take("search.key_env"), p.searchKeyRow()
 	p.purge = kit.Danger(i18n.T("Remove…"), p.codex.purge)
 	general := kit.List(p.loginRow(), p.take("appearance"), p.take("language"))
-	models := kit.List(append(p.takeAll(func(k settings.Key) bool { return k.Kind == settings.Slug }), p.take("show_codex_models"), p.take("model_data.update"), p.take("model_data.url"))...)
+	models := kit.List(append(p.takeAll(func(k settings.Key) bool { return k.Kind == settings.Slug }), p.take("budget"), p.take("show_codex_models"), p.take("model_data.update"), p.take("model_data.url"))...)
 	help := kit.List(p.take("capture"),
 		kit.NewSetting(i18n.T("Diagnostics"), i18n.T("A report to attach to a bug. It holds no key and no prompt."), kit.Secondary(i18n.T("Copy diagnostics"), p.actions.copyDiagnostics).With(kit.Copy)))
 	rest := kit.List(p.takeAll(func(settings.Key) bool { return true })...)

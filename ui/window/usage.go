@@ -2,6 +2,8 @@ package window
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 
 	"patchbay/app/health"
 	"patchbay/app/usage"
+	"patchbay/proxy/record"
 	"patchbay/ui/i18n"
 	"patchbay/ui/window/kit"
 	"patchbay/ui/words"
@@ -30,22 +33,25 @@ type usagePage struct {
 	counted *health.Today // today's totals when the report was last read
 	body    *kit.Slot
 	chart   *kit.Slot
+	budgets *kit.Slot
 }
 
 func (p *usagePage) build() page {
-	p.days, p.body, p.chart = 7, kit.NewSlot(), kit.NewSlot()
+	p.days, p.body, p.chart, p.budgets = 7, kit.NewSlot(), kit.NewSlot(), kit.NewSlot()
 	period := kit.Segments(0, func(i int) {
 		p.days = []int{7, 30, 90}[i]
 		p.read()
 	}, i18n.T("7 days"), i18n.T("30 days"), i18n.T("90 days"))
 	return page{
 		section: usageSection,
-		view:    scrollingPage(pageHead(i18n.T("Usage"), period, kit.Secondary(i18n.T("Copy CSV"), p.copyCSV).With(kit.Copy)), p.body),
+		view:    scrollingPage(pageHead(i18n.T("Usage"), period, kit.Secondary(i18n.T("Copy CSV"), p.copyCSV).With(kit.Copy)), p.budgets, p.body),
 		update:  p.update,
 	}
 }
 
 func (p *usagePage) update() {
+	standings := p.data.live.Status.Budgets
+	p.budgets.Draw(func() kit.Object { return budgetList(standings) }, standings)
 	if (p.counted == nil || *p.counted != p.data.live.Status.Today) && !p.reading.busy() {
 		p.read()
 	}
@@ -84,7 +90,9 @@ func (p *usagePage) figures() kit.Object {
 	return kit.Column(sectionGap,
 		kit.Column(12, totalTiles(p.report.Total), kit.Card(kit.Row(8, kit.Grow(kit.Strong(i18n.T("By day"))), measure), p.chart)),
 		kit.Section(i18n.T("Compare models"), modelComparison(p.report.Models)),
-		kit.Section(i18n.T("By gateway"), gatewayShares(p.report.Gateways, p.report.Total)),
+		kit.Section(i18n.T("By gateway"), shares(i18n.T("Gateway"), p.report.Gateways, p.report.Total, func(r usage.Row) string { return r.Gateway })),
+		kit.Section(i18n.T("By project"), shares(i18n.T("Project"), p.report.Projects, p.report.Total, p.projectName)),
+		kit.Section(i18n.T("By role"), shares(i18n.T("Role"), p.report.Roles, p.report.Total, func(r usage.Row) string { return roleText(record.Kind(r.Role)) })),
 		kit.Small(i18n.T("Costs are estimates from each model's prices. A + marks a figure that leaves out requests with no known price or count, and a ~ one with estimated tokens. Failures count every failed attempt.")).Wrap())
 }
 
@@ -131,7 +139,19 @@ func (p *usagePage) drawChart() {
 	p.chart.Set(kit.NewChart(170, series, bars, format))
 }
 
-func gatewayShares(rows []usage.Row, total usage.Totals) kit.Object {
+// projectName is the folder's own name, with its parent's if another folder has that too.
+func (p *usagePage) projectName(r usage.Row) string {
+	name := words.Project(r.Project)
+	if name == "" {
+		return i18n.T("No folder")
+	}
+	if slices.ContainsFunc(p.report.Projects, func(other usage.Row) bool { return other.Project != r.Project && words.Project(other.Project) == name }) {
+		return filepath.Join(filepath.Base(filepath.Dir(r.Project)), name)
+	}
+	return name
+}
+
+func shares(title string, rows []usage.Row, total usage.Totals, nameOf func(usage.Row) string) kit.Object {
 	line := func(style func(string) *kit.Text, name string, share kit.Object, figures ...string) kit.Object {
 		cells := kit.Row(8, kit.Grow(style(name)), kit.Sized(64, 0, share))
 		for _, figure := range figures {
@@ -143,10 +163,10 @@ func gatewayShares(rows []usage.Row, total usage.Totals) kit.Object {
 		}
 		return cells
 	}
-	titles := line(kit.Small, i18n.T("Gateway"), kit.Small(i18n.T("Share")), i18n.T("Requests"), i18n.T("Tokens"), i18n.T("Cached"), i18n.T("Cost"))
+	titles := line(kit.Small, title, kit.Small(i18n.T("Share")), i18n.T("Requests"), i18n.T("Tokens"), i18n.T("Cached"), i18n.T("Cost"))
 	return foldedList(titles, rows, func(r usage.Row) kit.Object {
 		share := float64(r.Tokens.Input+r.Tokens.Output) / float64(max(1, total.Tokens.Input+total.Tokens.Output))
-		return line(kit.Body, r.Gateway, kit.Meter(64, share), humanize.Comma(int64(r.Requests)), r.TokensText(), r.CacheText(), r.CostText())
+		return line(kit.Body, nameOf(r), kit.Meter(64, share), humanize.Comma(int64(r.Requests)), r.TokensText(), r.CacheText(), r.CostText())
 	})
 }
 

@@ -35,6 +35,10 @@ func Headline(problem health.Problem) string {
 		return i18n.T("%s has a certificate problem", problem.Gateway)
 	case health.QuotaProblem:
 		return i18n.T("No quota is left at %s", problem.Gateway)
+	case health.BudgetProblem:
+		return i18n.T("A budget is spent")
+	case health.ProjectProblem:
+		return i18n.T("A project has no model")
 	case health.OutageProblem:
 		return i18n.T("%s is unreachable", problem.Gateway)
 	case health.RateLimitProblem:
@@ -72,6 +76,9 @@ func Advice(r remedy.Remedy) string {
 		remedy.ConfigureCodex:  i18n.T("Click Configure Codex."),
 		remedy.StartProxy:      i18n.T("A configured Codex starts it when it needs it."),
 		remedy.RestartProxy:    i18n.T("Quit Patchbay, and start it again."),
+
+		remedy.RaiseBudget:        i18n.T("Raise the budget, or wait for its next period."),
+		remedy.ChooseProjectModel: i18n.T("Choose its model under Projects."),
 	}[r.Action]
 }
 
@@ -89,6 +96,10 @@ func NextStep(r remedy.Remedy) string {
 		return i18n.T("Edit gateway")
 	case remedy.AddModel:
 		return i18n.T("Open Models")
+	case remedy.RaiseBudget:
+		return i18n.T("Raise budget")
+	case remedy.ChooseProjectModel:
+		return i18n.T("Open Projects")
 	case remedy.ChangeAddress:
 		return i18n.T("Change address")
 	case remedy.ConfigureCodex:

@@ -10,8 +10,8 @@ import (
 	"patchbay/ui/i18n"
 )
 
-// recentThreadAge is how long a quiet thread still counts as one that the user has open.
-const recentThreadAge = time.Hour
+// RecentThreadAge is how long a quiet thread still counts as one that the user has open.
+const RecentThreadAge = time.Hour
 
 // OtherModel is a model other than the active one that serves recent threads of one project.
 type OtherModel struct {
@@ -25,7 +25,7 @@ type OtherModel struct {
 func OtherModels(threads []activity.Thread, active string, now time.Time) (others []OtherModel) {
 	for _, thread := range threads {
 		found := OtherModel{Model: thread.Model, Project: Project(thread.Project), Reason: reasonForModel(thread, active), Threads: 1}
-		if found.Model == active || found.Reason == "" || now.Sub(thread.At) > recentThreadAge {
+		if found.Model == active || found.Reason == "" || now.Sub(thread.At) > RecentThreadAge {
 			continue
 		}
 		i := slices.IndexFunc(others, func(o OtherModel) bool {
@@ -45,10 +45,12 @@ func OtherModels(threads []activity.Thread, active string, now time.Time) (other
 // reasonForModel is empty for a thread that follows the active model, even if
 // its latest request went to the model that was active then.
 func reasonForModel(r activity.Thread, active string) string {
-	pinned := r.Requested != catalog.ActiveSlug && (r.Requested == r.Model || r.Requested == r.FallbackFor)
+	pinned := r.Requested != catalog.ActiveSlug && (r.Requested == r.Model || r.Requested == r.FallbackFor || catalog.IsCodexModel(r.Requested))
 	switch {
-	case r.FallbackFor != "" && (pinned || r.FallbackFor == active):
+	case r.FallbackFor != "" && (pinned || r.ByProject || r.FallbackFor == active):
 		return i18n.T("fallback for %s", r.FallbackFor)
+	case r.ByProject:
+		return i18n.T("by the project's rule")
 	case pinned:
 		return i18n.T("pinned in Codex")
 	}

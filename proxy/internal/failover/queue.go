@@ -143,6 +143,9 @@ func (q *Queue) report(plan route.Plan) *conv.Error {
 			joined.Fault, joined.Status, joined.RetryAfter = failure.Fault, failure.Status, failure.RetryAfter
 		}
 	}
+	if plan.OverBudget != nil {
+		joined.Message = plan.OverBudget.Message + " " + joined.Message
+	}
 	for _, model := range plan.TooSmall {
 		joined.Message += fmt.Sprintf(" The thread is too long for the fallback %s.", model.Slug)
 	}

@@ -3,30 +3,34 @@
 package route
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"patchbay/proxy/catalog"
+	"patchbay/proxy/internal/conv"
 	"patchbay/proxy/record"
 )
 
 // Rules are the user's settings that bear on routing.
 type Rules struct {
-	Catalog         *catalog.Catalog
-	AutoReviewModel string
+	Catalog *catalog.Catalog
+	// These are slugs, or empty.
+	AutoReviewModel, SubagentModel, BackgroundModel string
 }
 
 // Facts is what is known about one request.
 type Facts struct {
-	Slug string
-	Role record.Kind
+	Slug   string
+	Caller Caller
+	Permit Permit
 	// Tokens estimates the length of the prompt.
 	Tokens    int
 	HasImages bool
-	// ParentModel is the slug that last served the thread that asks for a review.
-	ParentModel string
+	// Served is the slug that last served the thread that the request is about:
+	// a child's parent, the thread that a job describes, or else its own.
+	Served string
+	// ParentSlug is the slug that a child's parent last asked for, which the child inherits.
+	ParentSlug string
 	// Resting holds the slugs that have failed lately.
 	Resting map[string]bool
 }
@@ -35,79 +39,81 @@ type Facts struct {
 type Plan struct {
 	// Primary is the model that the request's slug means.
 	Primary *catalog.Model
+	// ByProject is set if the primary is the model of the request's project.
+	ByProject bool
 	// Models holds the primary and its usable fallbacks, in the order in which to try them.
 	Models []*catalog.Model
+	// OverBudget says why the primary is not among Models, if it is not. Models may then be empty.
+	OverBudget *conv.Error
 	// TooSmall holds the fallbacks that the thread does not fit.
 	TooSmall []*catalog.Model
-	Role     record.Kind
 	Notes    []string
 }
 
-var errNoReviewer = errors.New("it is not known which model should review this action, as Patchbay has not seen the thread that asks. Choose one with `patchbay set auto_review_model GATEWAY/MODEL`")
-
 // Make returns the plan for a request, or the reason why it can go nowhere.
 func Make(rules Rules, facts Facts) (Plan, error) {
-	plan := Plan{Role: facts.Role}
-	if err := plan.choosePrimary(rules, facts); err != nil {
+	if failure := facts.Permit.checkPlaced(); failure != nil {
+		return Plan{}, failure
+	}
+	p := planner{Rules: rules, Facts: facts}
+	primary, err := p.primary()
+	if err != nil {
 		return Plan{}, err
 	}
-	plan.Models = []*catalog.Model{plan.Primary}
+	if failure := facts.Permit.checkRules(primary); failure != nil {
+		return Plan{}, failure
+	}
+	p.plan.Primary, p.plan.OverBudget = primary, facts.Permit.Check(primary)
+	if p.plan.OverBudget == nil {
+		p.plan.Models = []*catalog.Model{primary}
+	} else {
+		p.note("%v", p.plan.OverBudget)
+	}
 	// Patchbay's own requests are about one model, so no other may answer for it.
-	if facts.Role != record.Check && facts.Role != record.Vision {
-		plan.addFallbacks(rules, facts)
+	if role := facts.Caller.Role; role != record.Check && role != record.Vision {
+		p.addFallbacks()
 	}
 	var ready, resting []*catalog.Model
-	for _, model := range plan.Models {
+	for _, model := range p.plan.Models {
 		if facts.Resting[model.Slug] {
 			resting = append(resting, model)
 		} else {
 			ready = append(ready, model)
 		}
 	}
-	plan.Models = append(ready, resting...)
-	return plan, nil
+	p.plan.Models = append(ready, resting...)
+	return p.plan, nil
 }
 
-func (p *Plan) note(format string, args ...any) {
-	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+// planner makes one plan.
+type planner struct {
+	Rules
+	Facts
+	plan Plan
 }
 
-func (p *Plan) choosePrimary(rules Rules, facts Facts) error {
-	slug := facts.Slug
-	if slug == catalog.ReviewSlug {
-		slug = cmp.Or(rules.AutoReviewModel, facts.ParentModel)
-		if slug == "" {
-			return errNoReviewer
-		}
-		p.note("%s went to %s", catalog.ReviewSlug, slug)
-	}
-	model, isStandIn, err := rules.Catalog.Resolve(slug)
-	if err != nil {
-		return err
-	}
-	p.Primary = model
-	if isStandIn {
-		p.note("Codex's background model %s went to the active model, %s", slug, model.Slug)
-		if p.Role == record.Turn || p.Role == record.SubAgent {
-			p.Role = record.Background
-		}
-	}
-	return nil
+func (p *planner) note(format string, args ...any) {
+	p.plan.Notes = append(p.plan.Notes, fmt.Sprintf(format, args...))
 }
 
-func (p *Plan) addFallbacks(rules Rules, facts Facts) {
-	for _, slug := range p.Primary.Fallback {
-		model, _, err := rules.Catalog.Resolve(slug)
+func (p *planner) addFallbacks() {
+	primary := p.plan.Primary
+	for _, slug := range primary.Fallback {
+		model, _, err := p.Catalog.Resolve(slug)
 		switch {
 		case err != nil:
 			p.note("skipped a fallback: %v", err)
-		case slices.ContainsFunc(p.Models, func(m *catalog.Model) bool { return m.Slug == model.Slug }):
-		case !fits(model, facts.Tokens):
-			p.TooSmall = append(p.TooSmall, model)
-		case facts.Role == record.Compaction && facts.HasImages && p.Primary.SeesImages() && !model.SeesImages():
+		case model.Slug == primary.Slug, slices.ContainsFunc(p.plan.Models, func(m *catalog.Model) bool { return m.Slug == model.Slug }):
+		case !p.Permit.Allows(model.Gateway):
+			p.note("skipped the fallback %s, which the project does not allow", model.Slug)
+		case p.Permit.Check(model) != nil:
+			p.note("skipped the fallback %s, which a budget does not allow", model.Slug)
+		case !fits(model, p.Tokens):
+			p.plan.TooSmall = append(p.plan.TooSmall, model)
+		case p.Caller.Role == record.Compaction && p.HasImages && primary.SeesImages() && !model.SeesImages():
 			// A summary replaces the history for good, so its writer must see all that the primary would.
 		default:
-			p.Models = append(p.Models, model)
+			p.plan.Models = append(p.plan.Models, model)
 		}
 	}
 }
