@@ -127,11 +127,11 @@ func TestTabVisitsAFormInOrder(t *testing.T) {
 	u.launch().click("Gateways", "Edit")
 	u.fill("Name", "one")
 	var order []string
-	for range 7 {
+	for range 8 {
 		u.native.Canvas().FocusNext()
 		order = append(order, nameOf(u.native.Canvas().Focused().(fyne.CanvasObject)))
 	}
-	if got, want := strings.Join(order, ", "), "URL, Remove key, API key, Advanced, Quirks for all its models, Cancel, Save"; got != want {
+	if got, want := strings.Join(order, ", "), "URL, Remove key, API key, Budget, Advanced, Quirks for all its models, Cancel, Save"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
