@@ -90,6 +90,11 @@ func (b *Button) SetEnabled(enabled bool) {
 
 // ShowMenu drops a menu down from the button.
 func (b *Button) ShowMenu(items ...*fyne.MenuItem) {
+	for _, item := range items {
+		if item.Disabled {
+			item.Action = nil // Fyne lets the keyboard choose a disabled item.
+		}
+	}
 	if menu := widget.NewPopUpMenu(fyne.NewMenu("", items...), canvasOf(b)); menu != nil {
 		menu.ShowAtRelativePosition(fyne.NewPos(b.Size().Width-menu.Size().Width, b.Size().Height), b)
 	}

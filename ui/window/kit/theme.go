@@ -142,7 +142,9 @@ func toneFor(name fyne.ThemeColorName) (Tone, bool) {
 		return Muted, true
 	case theme.ColorNameDisabledButton:
 		return Sunken, true
-	case theme.ColorNameInputBackground, theme.ColorNameMenuBackground, theme.ColorNameOverlayBackground:
+	case theme.ColorNameMenuBackground:
+		return Raised, true
+	case theme.ColorNameInputBackground, theme.ColorNameOverlayBackground:
 		return Surface, true
 	case theme.ColorNameInputBorder:
 		return InputEdge, true
