@@ -52,7 +52,7 @@ type codexEntry struct {
 	ParallelCalls bool `json:"supports_parallel_tool_calls"`
 	Summaries     bool `json:"supports_reasoning_summaries"`
 	// Rest holds the further members of a ChatGPT account's own entry.
-	Rest map[string]jsontext.Value `json:",embed"`
+	Rest map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // The linter does not know this option of the JSON package.
 }
 
 type reasoningLevel struct {

@@ -53,7 +53,8 @@ func listPlan(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryErro
 	listing := &Listing{URL: g.URL}
 	for _, e := range page.entries {
 		listed := e.listed()
-		if listed.Own = e.ownEntry(); hasReviewer {
+		listed.Own = e.ownEntry()
+		if hasReviewer {
 			listed.Reported[reviewField] = cmp.Or(listed.Reported[reviewField], ReviewSlug)
 		}
 		listing.Models = append(listing.Models, listed)

@@ -54,9 +54,9 @@ func (t *Trials) Review(sent *upstream.Message, failure *conv.Error) *conv.Error
 		t.Book.add(lessonFromRefusal(sent, noStructuredOutput, failure))
 		return upstream.NoStructuredOutput()
 	}
-	telling := t.wires.mostTelling(sent.Target, failure)
-	t.exhausted = telling != failure
-	return telling
+	reported := t.wires.failureToReport(sent.Target, failure)
+	t.exhausted = reported != failure
+	return reported
 }
 
 func (t *Trials) isProved(trial trial, target *upstream.Target, failure *conv.Error) bool {

@@ -51,9 +51,9 @@ func (s *wireSearch) wouldMove(target *upstream.Target, cause *conv.Error) bool 
 		conv.Mentions(text, "endpoint", "/responses", "responses api", "/messages", "messages api", "not a chat model")
 }
 
-// mostTelling returns the failure to report once the last wire has failed. A
+// failureToReport returns the failure to report once the last wire has failed. A
 // server's own complaint says more than its lack of the other endpoints.
-func (s *wireSearch) mostTelling(target *upstream.Target, last *conv.Error) *conv.Error {
+func (s *wireSearch) failureToReport(target *upstream.Target, last *conv.Error) *conv.Error {
 	if len(s.causes) == 0 || !last.LacksEndpoint() || s.wouldMove(target, last) {
 		return last
 	}
