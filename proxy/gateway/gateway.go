@@ -177,7 +177,7 @@ func (g *Gateway) secretHeaders(secrets Secrets, wire profile.Wire) (http.Header
 	}
 	header := http.Header{}
 	if secrets.Key != "" {
-		name := g.keyHeader(wire)
+		name := g.keyHeader(wire, secrets.Key)
 		header.Set(name, secrets.Key)
 		if strings.EqualFold(name, "Authorization") || g.keyHeaderIsOpen() {
 			header.Set("Authorization", "Bearer "+secrets.Key)
@@ -195,12 +195,13 @@ func (g *Gateway) keyHeaderIsOpen() bool {
 	return g.AuthHeader == "" && (g.Wire == "" || g.Wire == profile.Auto) && (g.Preset == nil || g.Preset.Local)
 }
 
-func (g *Gateway) keyHeader(wire profile.Wire) string {
-	name := g.AuthHeader
-	if g.Preset != nil {
-		name = cmp.Or(name, g.Preset.AuthHeader)
+func (g *Gateway) keyHeader(wire profile.Wire, key string) string {
+	usual := cmp.Or(cmp.Or(g.Preset, &profile.Preset{}).AuthHeader, conventionsOf(wire).keyHeader)
+	// Azure and Google take their keys in headers of their own, but a sign-in's token only as a bearer token.
+	if strings.EqualFold(usual, "api-key") && strings.HasPrefix(key, "eyJ") || strings.HasPrefix(key, "ya29.") {
+		usual = "Authorization"
 	}
-	return cmp.Or(name, conventionsOf(wire).keyHeader)
+	return cmp.Or(g.AuthHeader, usual)
 }
 
 func (g *Gateway) secrets(ctx context.Context) (Secrets, error) {
