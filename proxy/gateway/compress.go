@@ -2,48 +2,26 @@ package gateway
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"io"
 	"net/http"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 )
 
-const (
-	// smallestCompressed is about what a connection sends without waiting for an acknowledgement.
-	smallestCompressed = 16 << 10
-	// compressionPause follows a failure that may have had nothing to do with compression.
-	compressionPause = time.Minute
-	// probeInterval is how long it stands that an endpoint takes no compressed requests.
-	probeInterval = 24 * time.Hour
-)
-
-// compression is what is known about compressed requests to one endpoint.
-type compression struct {
-	lock     sync.Mutex
-	encoding string // gzip, zstd, or empty if none is known to work
-	proven   bool   // a preset names the encoding, or a model has answered a request in it
-	probing  bool
-	// Requests go uncompressed until pausedUntil, and no probe starts before nextProbe.
-	pausedUntil, nextProbe time.Time
-}
-
-// compressionAt returns the state of an endpoint. known is the preset's encoding, if it has one.
-func (p *pool) compressionAt(address, known string) *compression {
-	state, _ := p.endpoints.LoadOrStore(known+" "+address, &compression{encoding: known, proven: known != ""})
-	return state.(*compression)
-}
+// smallestCompressed is about what a connection sends without waiting for an acknowledgement.
+const smallestCompressed = 16 << 10
 
 // sendCompressed sends a request whose body is in pieces, compressed if the endpoint takes that.
 // A refused request is not billed, so one that compression may have spoiled is sent again as it is.
-func (p *pool) sendCompressed(request *http.Request, pieces [][]byte, known string) (*http.Response, error) {
-	if known == "" && (request.URL.Scheme != "https" || request.ContentLength < smallestCompressed) {
+func (p *pool) sendCompressed(g *Gateway, request *http.Request, pieces [][]byte) (*http.Response, error) {
+	if g.presetEncoding() == "" && (request.URL.Scheme != "https" || request.ContentLength < smallestCompressed) {
 		return p.send(request)
 	}
-	state := p.compressionAt(request.URL.String(), known)
+	state := p.compressionAt(g, request.URL.String())
 	encoding, proven := state.current()
 	if encoding == "" {
 		response, err := p.send(request)
@@ -54,18 +32,43 @@ func (p *pool) sendCompressed(request *http.Request, pieces [][]byte, known stri
 	}
 	response, err := p.send(withBody(request, compress(encoding, pieces), encoding))
 	switch {
-	case succeeded(response):
-		state.confirm()
+	case succeeded(response) && !proven:
+		response.Body = unprovenReply{response.Body, state}
 	case err == nil && mayBeCausedByCompression(response.StatusCode, proven):
 		_ = response.Body.Close()
-		if response, err = p.send(request); succeeded(response) {
+		response, err = p.send(request)
+		if succeeded(response) {
 			state.giveUp()
 		}
-	case err != nil || response.StatusCode >= http.StatusInternalServerError:
+	case errors.Is(err, context.Canceled), err == nil && response.StatusCode < http.StatusInternalServerError:
+	case proven:
 		// This request may have been billed, so it is for the caller to repeat it.
-		state.pause()
+		state.pause(compressionPause)
+	default:
+		state.giveUp()
 	}
 	return response, err
+}
+
+// unprovenReply is the body of a reply to a request in an encoding that no model has answered yet.
+type unprovenReply struct {
+	io.ReadCloser
+	state *compression
+}
+
+// ReportReply takes whether a reply with a good status turned out to be an answer, since some gateways
+// put their errors in the stream. It reports whether compression may be at fault and is now off,
+// so that the request is worth sending again.
+func ReportReply(response *http.Response, isAnswer bool) (sendAgain bool) {
+	reply, unproven := response.Body.(unprovenReply)
+	switch {
+	case !unproven:
+	case isAnswer:
+		reply.state.confirm()
+	default:
+		reply.state.giveUp()
+	}
+	return unproven && !isAnswer
 }
 
 func succeeded(response *http.Response) bool {
@@ -103,53 +106,4 @@ func compress(encoding string, pieces [][]byte) []byte {
 	}
 	_ = writer.Close()
 	return compressed.Bytes()
-}
-
-func (c *compression) current() (encoding string, proven bool) {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	if time.Now().Before(c.pausedUntil) {
-		return "", false
-	}
-	return c.encoding, c.proven
-}
-
-func (c *compression) confirm() {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.proven = true
-}
-
-func (c *compression) giveUp() {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.pausedUntil = time.Now().Add(probeInterval)
-}
-
-func (c *compression) pause() {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	length := compressionPause
-	if !c.proven {
-		length = probeInterval
-	}
-	c.pausedUntil = time.Now().Add(length)
-}
-
-// claimProbe reports whether the caller should probe the endpoint now. Only one caller is told so.
-func (c *compression) claimProbe() bool {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	if c.encoding != "" || c.probing || time.Now().Before(c.nextProbe) {
-		return false
-	}
-	c.probing = true
-	return true
-}
-
-// finishProbe stores what a probe found, and how long to wait before another.
-func (c *compression) finishProbe(encoding string, wait time.Duration) {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.encoding, c.probing, c.nextProbe = encoding, false, time.Now().Add(wait)
 }

@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	probeTimeout              = 20 * time.Second
-	inconclusiveProbeInterval = 10 * time.Minute
-	longestProbeAnswer        = 16 << 10
+	probeTimeout       = 20 * time.Second
+	longestProbeAnswer = 16 << 10
 	// probeModel does not exist and the probe has no prompt, so a gateway has nothing to bill.
 	probeModel = "patchbay-compression-probe"
 )
@@ -31,8 +30,8 @@ func (p *pool) probe(served *http.Request, state *compression) {
 	// The padding keeps an encoder from storing so short a body as it is.
 	body := [][]byte{[]byte(`{"model":"` + probeModel + `"` + strings.Repeat(" ", 512) + `}`)}
 	plain := p.askProbe(served, body[0], "")
-	if plain.status == 0 || plain.status == http.StatusUnauthorized || plain.status == http.StatusTooManyRequests {
-		state.finishProbe("", inconclusiveProbeInterval)
+	if slices.Contains([]int{0, http.StatusUnauthorized, http.StatusTooManyRequests, http.StatusServiceUnavailable}, plain.status) {
+		state.finishProbe("", unclearLifetime)
 		return
 	}
 	for _, encoding := range []string{"gzip", "zstd"} {
@@ -44,10 +43,10 @@ func (p *pool) probe(served *http.Request, state *compression) {
 		if !strings.Contains(plain.words, probeModel) && p.askProbe(served, compressed[1:], "") == plain {
 			break
 		}
-		state.finishProbe(encoding, probeInterval)
+		state.finishProbe(encoding, encodingLifetime)
 		return
 	}
-	state.finishProbe("", probeInterval)
+	state.finishProbe("", refusalLifetime)
 }
 
 func (p *pool) askProbe(served *http.Request, body []byte, encoding string) probeAnswer {

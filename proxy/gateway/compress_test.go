@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -68,8 +69,8 @@ func decompress(encoding string, body []byte) []byte {
 func largeBody() string { return `{"prompt":"` + strings.Repeat("a line of code ", 2000) + `"}` }
 
 // awaitProbe waits until the endpoint's probe has ended.
-func awaitProbe(t *testing.T, p *pool, address string) {
-	state := p.compressionAt(address, "")
+func awaitProbe(t *testing.T, p *pool, g *Gateway) {
+	state := p.compressionAt(g, g.URL)
 	for deadline := time.Now().Add(time.Minute); state.isProbing(); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the probe does not end")
@@ -124,7 +125,7 @@ func TestCompressionNeverCostsATurn(t *testing.T) {
 			g := &Gateway{URL: server.URL}
 			p := usePool(t, g, server, defaultTimeouts)
 			mustPost(t, g, largeBody())
-			awaitProbe(t, p, g.URL)
+			awaitProbe(t, p, g)
 			mustPost(t, g, largeBody())
 			settled := m.requests.Load()
 			mustPost(t, g, largeBody())
@@ -143,7 +144,7 @@ func TestCompressedRequestThatMayBeBilledIsNotRepeated(t *testing.T) {
 		g := &Gateway{URL: server.URL}
 		p := usePool(t, g, server, defaultTimeouts)
 		mustPost(t, g, largeBody())
-		awaitProbe(t, p, g.URL)
+		awaitProbe(t, p, g)
 		before := m.requests.Load()
 		if got, _, _ := post(t, g, largeBody()); got != status || m.requests.Load() != before+1 {
 			t.Errorf("got %d after %d requests", got, m.requests.Load()-before)
@@ -160,7 +161,7 @@ func TestSmallAndUnencryptedRequestsAreLeftAlone(t *testing.T) {
 		g := &Gateway{URL: server.URL}
 		p := usePool(t, g, server, defaultTimeouts)
 		mustPost(t, g, body)
-		awaitProbe(t, p, g.URL)
+		awaitProbe(t, p, g)
 	}
 	if m.requests.Load() != 2 {
 		t.Errorf("%d requests", m.requests.Load())
@@ -174,5 +175,33 @@ func TestPresetsEncodingNeedsNoProbe(t *testing.T) {
 	mustPost(t, &Gateway{URL: server.URL, Preset: &profile.Preset{Compression: "zstd"}}, `{"prompt":"hi"}`)
 	if m.requests.Load() != 1 || m.compressed.Load() != 1 {
 		t.Errorf("%d requests, %d compressed", m.requests.Load(), m.compressed.Load())
+	}
+}
+
+type memoryStore struct{ found sync.Map }
+
+func (m *memoryStore) Save(endpoint string, found Encoding) { m.found.Store(endpoint, found) }
+
+func (m *memoryStore) Load(endpoint string) Encoding {
+	stored, _ := m.found.Load(endpoint)
+	found, _ := stored.(Encoding)
+	return found
+}
+
+func TestFindingsOutliveARestart(t *testing.T) {
+	for reads, compressed := range map[string]int32{"gzip": 1, "": 0} {
+		m := &meter{reads: reads}
+		server := startTLS(t, nil, true, m.ServeHTTP)
+		g := &Gateway{URL: server.URL, Encodings: new(memoryStore)}
+		var before int32
+		for range 2 {
+			before = m.requests.Load()
+			p := usePool(t, g, server, defaultTimeouts)
+			mustPost(t, g, largeBody())
+			awaitProbe(t, p, g)
+		}
+		if m.requests.Load() != before+1 || m.compressed.Load() != compressed {
+			t.Errorf("reading %q: %d requests, %d compressed", reads, m.requests.Load()-before, m.compressed.Load())
+		}
 	}
 }

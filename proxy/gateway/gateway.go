@@ -50,6 +50,8 @@ type Gateway struct {
 	CodexVersion func(context.Context) (string, error)
 	// Certificates is called for every request, so that renewed ones are used at once. Nil means none.
 	Certificates func() (Certificates, error)
+	// Encodings may be nil. What is found out about compression then lasts until the program ends.
+	Encodings EncodingStore
 }
 
 // Call is one request to a gateway.
@@ -121,7 +123,7 @@ func (g *Gateway) send(ctx context.Context, call Call, secrets Secrets) (*http.R
 	if call.Body == nil || call.Uncompressed {
 		return connections.send(request)
 	}
-	return connections.sendCompressed(request, call.Body, cmp.Or(g.Preset, &profile.Preset{}).Compression)
+	return connections.sendCompressed(g, request, call.Body)
 }
 
 func (g *Gateway) newRequest(ctx context.Context, call Call, secrets Secrets) (*http.Request, error) {

@@ -84,6 +84,20 @@ func TestEachWireGetsItsHeader(t *testing.T) {
 	}
 }
 
+func TestSignInTokensGoAsBearerTokens(t *testing.T) {
+	azure := &Gateway{Preset: &profile.Preset{AuthHeader: "api-key"}}
+	for got, want := range map[[2]string]string{
+		{"Azure's key", azure.keyHeader(profile.Responses, "0123abcd")}:        "api-key",
+		{"Entra's token", azure.keyHeader(profile.Responses, "eyJ0.a.b")}:      "Authorization",
+		{"Google's key", new(Gateway).keyHeader(profile.Gemini, "AIza0123")}:   "X-Goog-Api-Key",
+		{"gcloud's token", new(Gateway).keyHeader(profile.Gemini, "ya29.012")}: "Authorization",
+	} {
+		if got[1] != want {
+			t.Errorf("%s goes in %s", got[0], got[1])
+		}
+	}
+}
+
 func TestKeyNeverLeavesItsOrigin(t *testing.T) {
 	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the other server was reached") }))
 	defer other.Close()
