@@ -112,6 +112,9 @@ func (l *loop) afterFailure(ctx context.Context, sent *upstream.Message, attempt
 	}
 	// What the client has seen cannot be taken back, so only the client can ask again.
 	canRetry := l.out.Rewind(start)
+	if canRetry && attempt.CompressionFailed {
+		return true, nil
+	}
 	if canRetry && sent != nil && (l.tryLesson(sent, attempt.Failure) || l.leaveOutBadImages(ctx, attempt.Failure)) {
 		return true, nil
 	}

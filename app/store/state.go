@@ -96,6 +96,7 @@ func (st *Store) Connect(g *settings.Gateway) *gateway.Gateway {
 		Name: g.Name, URL: g.URL, Preset: g.FindPreset(), Wire: profile.Wire(g.Protocol), AuthHeader: g.AuthHeader,
 		Headers: g.Headers, Body: g.Body.JSON(), Proxy: g.Proxy, Flags: profile.Flags(g.Flags),
 		Secrets: st.Vault.Reader(vault.ForGateway(g)), Refresh: st.Vault.Refresher(vault.ForGateway(g)), Certificates: vault.Certificates(g.SignIn),
+		Encodings: st.encodings(),
 	}
 	if g.IsPlan() {
 		st.lendLogin(connected)

@@ -41,6 +41,8 @@ type Attempt struct {
 	Record  record.Attempt
 	Outcome conv.Outcome
 	Failure *conv.Error
+	// CompressionFailed is set if the gateway may have failed to read the request, which will not be compressed again.
+	CompressionFailed bool
 	// Searches are the model's calls that Patchbay itself must run.
 	Searches []conv.Call
 	// Called is set if the reply began a call. Without one, Reply holds its items, and Markup says whether its text may have been one.
@@ -79,6 +81,7 @@ func Send(ctx context.Context, m *Message, out *responses.Writer, options Option
 		cancel(nil)
 	}
 	if response != nil {
+		attempt.CompressionFailed = ctx.Err() == nil && gateway.ReportReply(response, err == nil || attempt.outputBytes > 0)
 		go drain(response.Body, cancel)
 	}
 	attempt.Record.Duration = time.Since(attempt.Record.Start)
