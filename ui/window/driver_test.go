@@ -136,7 +136,7 @@ func (u *user) send(model string) {
 	body := fmt.Sprintf(`{"model":%q,"input":"hello","stream":true}`, model)
 	request, _ := http.NewRequestWithContext(u.Context(), http.MethodPost, "http://"+u.stored().Listen+"/v1/responses", strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Thread-Id", "thread of "+model)
+	request.Header.Set("Thread-Id", fmt.Sprint("pinned-", model != catalog.ActiveSlug))
 	request.Header.Set("Content-Type", "application/json")
 	if response, err := http.DefaultClient.Do(request); err == nil {
 		_, _ = io.Copy(io.Discard, response.Body)

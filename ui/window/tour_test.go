@@ -34,6 +34,7 @@ type tour struct {
 	*user
 	name, appearance, language string
 	size                       fyne.Size
+	always                     bool // The others run only to take screenshots.
 	gateways                   [3]string
 	suffix                     string // makes model ids awkward
 }
@@ -57,10 +58,12 @@ func TestNothingIsClipped(t *testing.T) {
 	for _, r := range []tour{
 		{name: "light", appearance: "light", language: "en", size: usualSize, gateways: usual},
 		{name: "dark", appearance: "dark", language: "en", size: usualSize, gateways: usual},
-		{name: "small", appearance: "light", language: "en", size: smallest, gateways: awkward, suffix: awkwardSuffix},
-		{name: "chinese", appearance: "dark", language: "zh", size: smallest, gateways: usual},
+		{name: "small", appearance: "light", language: "en", size: smallest, gateways: awkward, suffix: awkwardSuffix, always: true},
+		{name: "chinese", appearance: "dark", language: "zh", size: smallest, gateways: usual, always: true},
+		{name: "small-dark", appearance: "dark", language: "en", size: smallest, gateways: usual},
+		{name: "chinese-light", appearance: "light", language: "zh", size: smallest, gateways: usual},
 	} {
-		if r.size == smallest || os.Getenv(screenshotsVariable) != "" {
+		if r.always || os.Getenv(screenshotsVariable) != "" {
 			t.Run(r.name, r.run)
 		}
 	}
@@ -149,7 +152,7 @@ func (r tour) fillWithSamples() {
 	for day := 30; day > 0; day-- {
 		recordDay(r.install.Home.UsageFolder(), models[:4], day, []int{30, 46, 38, 6, 2, 34, 52}[day%7]+day*day%17)
 	}
-	for _, i := range []int{0, 2, 0, 3, 1, 0, 7, 0} {
+	for _, i := range []int{0, 2, 0, 0, 1, 0, 7, 3} {
 		r.send(models[i].Slug)
 	}
 	r.until("the requests", func() bool { return r.data.live.Status.Today.Requests >= 8 })
