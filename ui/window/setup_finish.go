@@ -17,8 +17,10 @@ type finishPage struct {
 
 func (p *finishPage) build(outcome string) page {
 	model, codex, next := kit.NewSlot(), kit.NewSlot(), kit.NewSlot()
-	body := kit.Column(sectionGap, kit.Banner(kit.Passed, kit.Good, outcome), kit.Section(i18n.T("Model"), model), kit.Section("Codex", codex), next)
-	step := p.flow.step(2, i18n.T("Connect Codex"), i18n.T("One click, and you can undo it at any time."), nil, kit.Scroll(p.flow.column(2, pageMargin, body)))
+	body := kit.Column(sectionGap, kit.Banner(kit.Passed, kit.Good, outcome), kit.Section(i18n.T("Model"), model), kit.Section("Codex", codex))
+	// The last row stays in view, because a note about Codex may take much of a small window.
+	step := p.flow.step(2, i18n.T("Connect Codex"), i18n.T("One click, and you can undo it at any time."), nil,
+		kit.Column(0, kit.Grow(kit.Scroll(p.flow.column(2, 12, body))), p.flow.column(10, 14, next)))
 	step.update = func() {
 		model.Draw(p.modelCard, modelFacts(p.data.state.Catalog.Active()))
 		codex.Draw(p.codex.view, p.data.codex, p.data.codexErr)
