@@ -142,6 +142,9 @@ func TestOpensVersion1Data(t *testing.T) {
 	if token := must(a.Home.Token()); token != "pb1_SAMPLESAMPLESAMPLESAMPLE23" {
 		t.Errorf("the token became %s", token)
 	}
+	if found := state.Gateways["work"].Encodings.Load("https://llm.example.com/v1/chat/completions"); found.Name != "gzip" {
+		t.Errorf("the stored encoding became %+v", found)
+	}
 	if len(state.Lessons) != 1 || state.Lessons[0].Value != "temperature" {
 		t.Errorf("want the one lesson that has not expired, got %+v", state.Lessons)
 	}

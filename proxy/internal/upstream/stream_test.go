@@ -37,7 +37,7 @@ type bench struct {
 }
 
 func benches() []bench {
-	return []bench{{profile.Chat, false}, {profile.Anthropic, false}, {profile.Responses, false}, {profile.Responses, true}}
+	return []bench{{profile.Chat, false}, {profile.Anthropic, false}, {profile.Responses, false}, {profile.Responses, true}, {profile.Gemini, false}}
 }
 
 func (b bench) String() string { return fmt.Sprint(b.wire, "-", b.full) }
@@ -123,7 +123,7 @@ func TestStreamSplitAtAnyByteGivesTheSameAnswer(t *testing.T) {
 func TestStreamCutEarlyNeverCompletes(t *testing.T) {
 	for _, b := range benches() {
 		recorded := b.record(sampleReply())
-		finish := regexp.MustCompile(`"(finish|stop)_reason":"|"type":"response.completed"`).FindIndex(recorded)[1]
+		finish := regexp.MustCompile(`"(finish|stop)_reason":"|"finishReason":"|"type":"response.completed"`).FindIndex(recorded)[1]
 		for cut := 0; cut < finish; cut += 1 + finish/1000 {
 			if got := b.play(bytes.NewReader(recorded[:cut])); strings.Contains(got, "event: response.completed") || !strings.Contains(got, "event: response.failed") {
 				t.Fatalf("%v, cut at %d:\n%s", b, cut, got)
@@ -141,7 +141,7 @@ func FuzzStream(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, kind uint8, body []byte) {
 		endings := 0
-		for frame := range strings.SplitSeq(strings.TrimSuffix(benches()[kind%4].play(bytes.NewReader(body)), "\n\n"), "\n\n") {
+		for frame := range strings.SplitSeq(strings.TrimSuffix(benches()[int(kind)%len(benches())].play(bytes.NewReader(body)), "\n\n"), "\n\n") {
 			name, data, _ := strings.Cut(strings.TrimPrefix(frame, "event: "), "\ndata: ")
 			if !rawjson.Value(data).IsObject() || strings.ContainsAny(data, "\r\n") {
 				t.Fatalf("bad event %q", frame)
