@@ -62,6 +62,9 @@ func (e *env) findOffers(cmd *cobra.Command, args []string) (offers []transfer.O
 	default:
 		offers, err = transfer.ReadFile(args[0])
 	}
+	if err == nil && len(offers) == 0 {
+		err = errors.New("it holds no gateway, and no provider of Codex")
+	}
 	if err != nil {
 		return nil, err
 	}

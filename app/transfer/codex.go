@@ -90,8 +90,11 @@ func (p codexProvider) offer() Offer {
 	if p.BaseURL == "" {
 		o.Unusable = "it has no base_url"
 	}
+	// The protocol that Codex has used is known to work, but a preset knows the best one.
 	if p.Wire == "chat" {
 		o.Gateway.Protocol = string(profile.Chat)
+	} else if profile.PresetForURL(o.Gateway.URL) == nil {
+		o.Gateway.Protocol = string(profile.Responses)
 	}
 	switch program := filepath.Base(p.Auth.Command); {
 	case p.Auth.Command == "":

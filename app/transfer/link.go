@@ -34,7 +34,8 @@ func readLink(text string) (Offer, error) {
 	}
 	// The link's own parameters come before its embedded configuration, and the first endpoint is the main one.
 	if endpoint, _, _ := strings.Cut(query.Get("endpoint"), ","); endpoint != "" {
-		o.Gateway.URL, o.Gateway.Preset, o.Unusable = codexProvider{BaseURL: endpoint}.url(), "", ""
+		named := codexProvider{BaseURL: endpoint}.offer().Gateway
+		o.Gateway.URL, o.Gateway.Protocol, o.Gateway.Preset, o.Unusable = named.URL, named.Protocol, "", ""
 	}
 	if o.Gateway.URL == "" {
 		return Offer{}, errors.New("the link names no endpoint; a configuration at a configUrl is not fetched")

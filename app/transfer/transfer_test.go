@@ -64,17 +64,17 @@ requires_openai_auth = true
 
 func codexOffers() []Offer {
 	return []Offer{
-		{Gateway: settings.Gateway{Name: "my-vault", URL: "https://vault.example/v1"}, Local: Local{KeyCommand: `'/opt/my tools/token' --for 'it'"'"'s'`}},
+		{Gateway: settings.Gateway{Name: "my-vault", URL: "https://vault.example/v1", Protocol: "responses"}, Local: Local{KeyCommand: `'/opt/my tools/token' --for 'it'"'"'s'`}},
 		{
 			Gateway: settings.Gateway{
-				Name: "azure", URL: "https://acme.example/openai?api-version=2026-01-01", Model: "big",
+				Name: "azure", URL: "https://acme.example/openai?api-version=2026-01-01", Protocol: "responses", Model: "big",
 				Headers: settings.Values{"X-Team": "blue"}, Models: map[string]settings.Values{"big": {"context_window": "400000"}},
 			},
 			Secrets: gateway.Secrets{Headers: map[string]string{"X-Api-Key": "made-up-header"}},
 			Local:   Local{KeyVariable: "ACME_KEY", HeaderVariables: map[string]string{"X-Org": "ACME_ORG"}}, Current: true,
 		},
 		{Gateway: settings.Gateway{Name: "bare", URL: "https://bare.example/responses", Protocol: "chat"}, Secrets: gateway.Secrets{Key: "made-up-key"}},
-		{Gateway: settings.Gateway{Name: "relay", URL: "https://relay.example/v1"}, NeedsKey: true},
+		{Gateway: settings.Gateway{Name: "relay", URL: "https://relay.example/v1", Protocol: "responses"}, NeedsKey: true},
 	}
 }
 
@@ -103,20 +103,20 @@ func TestAKeyInAnAuthCommandStaysOutOfTheSettings(t *testing.T) {
 	offers, err := Read(`model_providers.a = { base_url = "https://a.example/v1", auth = { command = "/bin/echo", args = ["made-up"] } }
 model_providers.b = { base_url = "https://b.example/v1", auth = { command = "sh", args = ["-c", "echo sk-made-up-0123456789"] } }`, "")
 	wantOffers(t, offers, err,
-		Offer{Gateway: settings.Gateway{Name: "a", URL: "https://a.example/v1"}, Secrets: gateway.Secrets{Key: "made-up"}},
-		Offer{Gateway: settings.Gateway{Name: "b", URL: "https://b.example/v1"}, Unusable: "its auth command holds a key, which would be saved in a file"})
+		Offer{Gateway: settings.Gateway{Name: "a", URL: "https://a.example/v1", Protocol: "responses"}, Secrets: gateway.Secrets{Key: "made-up"}},
+		Offer{Gateway: settings.Gateway{Name: "b", URL: "https://b.example/v1", Protocol: "responses"}, Unusable: "its auth command holds a key, which would be saved in a file"})
 }
 
 func TestSwitchDatabase(t *testing.T) {
 	offers, err := ReadFile("testdata/cc-switch.db")
 	wantOffers(t, offers, err,
 		Offer{Gateway: settings.Gateway{Name: "openai-official"}, Unusable: "it is the ChatGPT login, which `patchbay gateway add chatgpt` adds"},
-		Offer{Gateway: settings.Gateway{Name: "中转-relay", URL: "https://relay.example/v1", Model: "big"}, Secrets: gateway.Secrets{Key: "made-up-relay-key"}, Current: true},
+		Offer{Gateway: settings.Gateway{Name: "中转-relay", URL: "https://relay.example/v1", Protocol: "responses", Model: "big"}, Secrets: gateway.Secrets{Key: "made-up-relay-key"}, Current: true},
 		Offer{Secrets: gateway.Secrets{Key: "made-up-chat-key"}, Gateway: settings.Gateway{
 			Name: "chatty", URL: "https://chat.example", Protocol: "chat", Headers: settings.Values{"X-Team": "a"}, Body: settings.Body{"top_k": "3"},
 			Models: map[string]settings.Values{"m": {"display_name": "M", "context_window": "200000"}},
 		}},
-		Offer{Gateway: settings.Gateway{Name: "copilot", URL: "https://copilot.example/responses"}, Unusable: "it is a login that cc-switch holds, not a key"},
+		Offer{Gateway: settings.Gateway{Name: "copilot", URL: "https://copilot.example/responses", Protocol: "responses"}, Unusable: "it is a login that cc-switch holds, not a key"},
 		Offer{Gateway: settings.Gateway{Name: "broken"}, Unusable: "its entry has a form that Patchbay does not know"},
 	)
 }
@@ -142,7 +142,7 @@ func TestLinks(t *testing.T) {
 		start + "&config=" + embedded,
 	} {
 		offers, err := Read(link, "")
-		wantOffers(t, offers, err, Offer{Gateway: settings.Gateway{Name: "my-relay", URL: "https://relay.example/v1", Model: "m"}, Secrets: gateway.Secrets{Key: "made-up"}})
+		wantOffers(t, offers, err, Offer{Gateway: settings.Gateway{Name: "my-relay", URL: "https://relay.example/v1", Protocol: "responses", Model: "m"}, Secrets: gateway.Secrets{Key: "made-up"}})
 	}
 }
 

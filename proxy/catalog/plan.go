@@ -53,6 +53,8 @@ func listPlan(ctx context.Context, g *gateway.Gateway) (*Listing, *DiscoveryErro
 	listing := &Listing{URL: g.URL}
 	for _, e := range page.entries {
 		listed := e.listed()
+		inputs, _ := e.list(modalitiesField)
+		listed.report(modalitiesField, strings.Join(inputs, ",")) // Other lists are read for images only.
 		listed.Own = e.ownEntry()
 		if hasReviewer {
 			listed.Reported[reviewField] = cmp.Or(listed.Reported[reviewField], ReviewSlug)
@@ -109,6 +111,9 @@ func (m *Model) addOwn(entry *codexEntry) {
 	}
 	if m.origin("service_tiers") == FromGateway {
 		entry.Tiers = m.own.Tiers
+	}
+	if m.origin(compactField) == FromFamily {
+		entry.AutoCompactTokenLimit = 0 // The account's window leaves room for the output already.
 	}
 	// The stored entry may be from a release that wrote fewer members.
 	entry.Rest = maps.Clone(m.own.Rest)
