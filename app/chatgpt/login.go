@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"time"
 
@@ -119,8 +118,9 @@ func loginStamp() string {
 func (l *Login) ask(ctx context.Context, refused string) (grant, error) {
 	ctx, cancel := context.WithTimeout(ctx, askLimit)
 	defer cancel()
-	// At its start Codex sends the token to openai_base_url, which the user may have pointed elsewhere.
-	codex, err := l.Codex.Start(ctx, `model_provider="openai"`, "openai_base_url="+strconv.Quote(l.URL))
+	// At its start Codex would fetch models from openai_base_url, which the user may have pointed anywhere,
+	// and cache them in the place of Patchbay's. A scheme that it cannot use keeps it from both.
+	codex, err := l.Codex.Start(ctx, `model_provider="openai"`, `openai_base_url="none://patchbay"`)
 	if err != nil {
 		return grant{}, err
 	}

@@ -207,21 +207,24 @@ func TestAThreadThatBeganOnThePlanReturnsAfterTheReset(t *testing.T) {
 	}
 }
 
-func TestSearchAndImagesRunOnThePlan(t *testing.T) {
+func TestSearchAndImagesRunOnThePlanOfAProject(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
 	plan := &plantest.Backend{Model: proxytest.Gateway{Script: proxytest.InOrder(
 		running(`tools.web__run({search_query: [{q: "herons"}]})`), running(`tools.image_gen__imagegen({prompt: "a heron"})`), saying("Done."))}}
 	c := h.logIn(currentCodex, plan)
+	acme := h.addUpstream("acme", chatUpstream, &proxytest.Gateway{})
 	h.addPlan(plan)
+	h.run("project", "add", h.work, "--model", liteSlug, "--allow", "chatgpt", "--allow-search")
 	h.serve()
-	wantEqual(t, "answer", c.exec(unconfined, "Find and draw a heron").answer(), "Done.")
+	wantEqual(t, "answer", c.exec(unconfined, "-m", liteSlug, "Find and draw a heron").answer(), "Done.")
 	wantIn(t, "results", results(plan.Model.Last()), "The plan found it.", "data:image/png")
 	var calls string
 	for _, call := range plan.ToolCalls() {
 		calls += call.Path + " " + string(call.Body)
 	}
 	wantIn(t, "calls", calls, "/alpha/search", `"model":"`+plantest.LiteModel+`"`, "/images/generations", "a heron")
+	wantEqual(t, "requests at the active gateway", len(acme.Requests()), 0)
 }
 
 func TestThePlanSaysWhyItHasNoLogin(t *testing.T) {
