@@ -38,7 +38,7 @@ func pageHead(title string, actions ...kit.Object) kit.Object {
 }
 
 func subpageHead(back func(), title *kit.Text, detail string, actions ...kit.Object) kit.Object {
-	lead := []kit.Object{kit.IconButton(i18n.T("Back"), kit.Back, back), kit.Grow(kit.Column(0, title, kit.Small(detail)))}
+	lead := []kit.Object{kit.IconButton(i18n.T("Back"), kit.Back, back), kit.Grow(kit.Column(0, title, kit.Small("").Say(detail)))}
 	return withMargins(18, 12, kit.Row(8, append(lead, actions...)...))
 }
 

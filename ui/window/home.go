@@ -60,7 +60,9 @@ func (p *homePage) update() {
 }
 
 func (p *homePage) summaryCard(h healthSummary) kit.Object {
-	row := kit.Row(14, kit.Emblem(h.glyph, h.tone, 44), kit.Grow(kit.Column(0, kit.Heading(cmp.Or(h.title, h.label)).Wrap(), kit.Note(h.detail))))
+	// There is room for two lines of detail, so that the page does not jump with each request.
+	emblem := kit.Pad(7, 0, kit.Emblem(h.glyph, h.tone, 44))
+	row := kit.Row(14, emblem, kit.Grow(kit.Column(0, kit.Heading(cmp.Or(h.title, h.label)).Wrap(), kit.Note(h.detail))))
 	if h.action != nil {
 		row.Add(kit.Secondary(h.nextStep, h.action))
 	}
@@ -68,7 +70,7 @@ func (p *homePage) summaryCard(h healthSummary) kit.Object {
 	figure := func(name, value string) kit.Object {
 		return kit.Grow(kit.Pad(10, 16, kit.Column(0, kit.Small(name), kit.Heading(value))))
 	}
-	return kit.Panel(kit.Column(0, kit.Pad(16, 16, row), kit.Rule(), kit.Panes(0,
+	return kit.Panel(kit.Column(0, kit.Pad(10, 16, row), kit.Rule(), kit.Panes(0,
 		figure(i18n.T("Requests today"), humanize.Comma(int64(today.Requests))), kit.Rule(),
 		figure(i18n.T("Tokens today"), i18n.Lookup(today.Tokens)), kit.Rule(),
 		figure(i18n.T("Estimated cost"), i18n.Lookup(today.Cost)))))
