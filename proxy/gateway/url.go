@@ -120,7 +120,7 @@ func isPrivate(host string) bool {
 		return true
 	}
 	if addr, err := netip.ParseAddr(host); err == nil {
-		sharedSpace := netip.MustParsePrefix("100.64.0.0/10") // mesh VPNs
+		sharedSpace := netip.MustParsePrefix("100.64.0.0/10") // Mesh VPNs use these addresses.
 		return addr.IsPrivate() || addr.IsLinkLocalUnicast() || sharedSpace.Contains(addr.Unmap())
 	}
 	if !strings.Contains(host, ".") {

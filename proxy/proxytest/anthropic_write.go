@@ -54,20 +54,20 @@ func anthropicBlocks(r *Request, reply Reply) []block {
 
 func (anthropic) stream(r *Request, reply Reply) (content, ending []string) {
 	opening := merge(anthropicHead(r), fill(`{"content":[],"stop_reason":null,"stop_sequence":null}`), anthropicUsage(reply, 1))
-	content = []string{named("message_start", fill(`{"message":%s}`, opening)), named("ping")}
+	content = []string{namedEvent("message_start", fill(`{"message":%s}`, opening)), namedEvent("ping")}
 	for i, b := range anthropicBlocks(r, reply) {
-		content = append(content, ending...) // the last block stays open until the ending
-		content = append(content, named("content_block_start", fill(`{"index":%s,"content_block":%s}`, i, b.start)))
+		content = append(content, ending...) // The last block stays open until the ending.
+		content = append(content, namedEvent("content_block_start", fill(`{"index":%s,"content_block":%s}`, i, b.start)))
 		for _, delta := range b.deltas {
-			content = append(content, named("content_block_delta", fill(`{"index":%s,"delta":%s}`, i, delta)))
+			content = append(content, namedEvent("content_block_delta", fill(`{"index":%s,"delta":%s}`, i, delta)))
 		}
-		ending = []string{named("content_block_stop", fill(`{"index":%s}`, i))}
+		ending = []string{namedEvent("content_block_stop", fill(`{"index":%s}`, i))}
 	}
 	var usage jsontext.Value
 	if !reply.NoUsage {
 		usage = fill(`{"usage":{"output_tokens":%s}}`, reply.Usage.Output)
 	}
-	return content, append(ending, named("message_delta", fill(`{"delta":%s}`, anthropicStop(reply)), usage), named("message_stop"))
+	return content, append(ending, namedEvent("message_delta", fill(`{"delta":%s}`, anthropicStop(reply)), usage), namedEvent("message_stop"))
 }
 
 func (anthropic) whole(r *Request, reply Reply) jsontext.Value {

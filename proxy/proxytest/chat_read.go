@@ -151,7 +151,7 @@ func (m chatMessage) readDetails(r *Request, view *Message) *Error {
 func (m chatMessage) readCalls(r *Request, view *Message, message string) *Error {
 	for i, call := range m.ToolCalls {
 		param, signature := fmt.Sprintf("%s.tool_calls[%d]", message, i), call.ExtraContent.Google.ThoughtSignature
-		_, signed := r.open(signature)
+		_, signed := r.verifySignature(signature)
 		switch {
 		case call.Type != "function":
 			return invalid(param+".type", "Missing required parameter: '%s.type'.", param)

@@ -26,7 +26,7 @@ import (
 	"patchbay/proxy/profile"
 )
 
-// Wires returns the three wires, for tests that run on each.
+// Wires returns the wires that OpenAI- and Anthropic-style servers offer side by side.
 func Wires() []profile.Wire {
 	return []profile.Wire{profile.Chat, profile.Anthropic, profile.Responses}
 }
@@ -60,7 +60,7 @@ func Start(t testing.TB, g *Gateway) *Gateway {
 func serve(t testing.TB, handler http.Handler) string {
 	server := httptest.NewServer(handler)
 	t.Cleanup(func() {
-		server.CloseClientConnections() // ends stalled replies
+		server.CloseClientConnections() // Close would wait for stalled replies.
 		server.Close()
 	})
 	return server.URL
@@ -140,7 +140,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, in *http.Request) {
 	if r.Refusal == nil && g.Script != nil {
 		reply = g.Script(r)
 	}
-	play(w, r, codec, g.complete(r, reply))
+	play(w, r, codec, g.withDefaults(r, reply))
 }
 
 // admit reads r, and says why a real gateway would refuse it.
@@ -181,8 +181,8 @@ func (g *Gateway) authorized(wire profile.Wire, header http.Header) bool {
 	return header.Get("Authorization") == "Bearer "+strings.TrimPrefix(g.Key, "Bearer ")
 }
 
-// complete fills in what the script left open.
-func (g *Gateway) complete(r *Request, reply Reply) Reply {
+// withDefaults fills in what the script left open.
+func (g *Gateway) withDefaults(r *Request, reply Reply) Reply {
 	reply.Calls = slices.Clone(reply.Calls)
 	for i := range reply.Calls {
 		call := &reply.Calls[i]
@@ -216,8 +216,8 @@ func (r *Request) Sign(text string) string {
 	return base64.StdEncoding.EncodeToString(append(sum[:], text...))
 }
 
-// open returns the text behind a signature that Sign made.
-func (r *Request) open(signature string) (text string, ok bool) {
+// verifySignature returns the text behind a signature that Sign made.
+func (r *Request) verifySignature(signature string) (text string, ok bool) {
 	raw, err := base64.StdEncoding.DecodeString(signature)
 	if err != nil || len(raw) < sha256.Size {
 		return "", false

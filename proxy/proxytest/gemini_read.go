@@ -145,7 +145,7 @@ func (c geminiContent) read(r *Request) (problem string) {
 func (c geminiContent) readReply(r *Request) (problem string) {
 	view := Message{Role: "assistant"}
 	for _, part := range c.Parts {
-		_, signed := r.open(part.Signature)
+		_, signed := r.verifySignature(part.Signature)
 		switch {
 		case signed:
 			view.Signature = part.Signature

@@ -150,7 +150,7 @@ func orNull(text string) *string {
 	return &text
 }
 
-// named is a server-sent event whose data repeats its name as "type".
-func named(name string, members ...jsontext.Value) string {
+// namedEvent is a server-sent event whose data repeats its name as "type".
+func namedEvent(name string, members ...jsontext.Value) string {
 	return fmt.Sprintf("event: %s\ndata: %s\n\n", name, merge(fill(`{"type":%s}`, name), merge(members...)))
 }

@@ -87,7 +87,7 @@ func declare(r *Request, tools []declaredTool, namespace string) *Error {
 			return invalid(fmt.Sprintf("tools[%d].type", i), "Invalid value: '%s'. Supported values are: 'function' and 'web_search'.", tool.Type)
 		}
 		if tool.Type == "namespace" {
-			_ = declare(r, tool.Tools, tool.Name) // only half-native gateways refuse, and they stopped above
+			_ = declare(r, tool.Tools, tool.Name) // Only half-native gateways refuse, and they stopped above.
 			continue
 		}
 		if tool.Type != "function" {
@@ -122,7 +122,7 @@ func (item inputItem) read(r *Request, param string) *Error {
 	case "additional_tools":
 		return declare(r, item.Tools, "")
 	case "compaction":
-		summary, ok := r.open(item.EncryptedContent)
+		summary, ok := r.verifySignature(item.EncryptedContent)
 		if !ok {
 			return unverified()
 		}
@@ -186,7 +186,7 @@ func readContent(r *Request, view Message, content textOr[inputPart], param stri
 }
 
 func (item inputItem) readReasoning(r *Request, param string) *Error {
-	_, verified := r.open(item.EncryptedContent)
+	_, verified := r.verifySignature(item.EncryptedContent)
 	switch {
 	case item.Summary == nil:
 		return invalid(param+".summary", "Missing required parameter: '%s.summary'.", param)

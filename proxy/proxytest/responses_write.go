@@ -113,7 +113,7 @@ func callItem(reply Reply, call Call, id func(prefix string) string) outputItem 
 func (responses) stream(r *Request, reply Reply) (content, ending []string) {
 	var events []string
 	emit := func(name string, members ...jsontext.Value) {
-		events = append(events, named("response."+name, append(members, fill(`{"sequence_number":%s}`, len(events)))...))
+		events = append(events, namedEvent("response."+name, append(members, fill(`{"sequence_number":%s}`, len(events)))...))
 	}
 	opening := fill(`{"response":%s}`, merge(responsesHead(r), fill(`{"status":"in_progress","output":[]}`)))
 	emit("created", opening)
@@ -138,7 +138,7 @@ func (responses) whole(r *Request, reply Reply) jsontext.Value {
 }
 
 func (responses) errorEvent(e *Error) string {
-	return named("response.failed", fill(`{"response":{"id":"resp_1","object":"response","status":"failed","output":[],"error":{"code":%s,"message":%s}}}`,
+	return namedEvent("response.failed", fill(`{"response":{"id":"resp_1","object":"response","status":"failed","output":[],"error":{"code":%s,"message":%s}}}`,
 		cmp.Or(e.Code, "invalid_prompt"), e.Message))
 }
 

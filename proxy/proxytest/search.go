@@ -48,7 +48,7 @@ func (s *Search) ServeHTTP(w http.ResponseWriter, in *http.Request) {
 		http.NotFound(w, in)
 		return
 	case in.Method == http.MethodPost:
-		body, _ := io.ReadAll(in.Body) // a cut body has no query, and is refused below
+		body, _ := io.ReadAll(in.Body) // A cut body has no query, and is refused below.
 		query = plain(decode[map[string]jsontext.Value](body)["query"])
 		allowed = in.Header.Get("Authorization") == "Bearer "+s.Key
 	case strings.HasSuffix(in.URL.Path, "/web/search"):
