@@ -2,6 +2,8 @@ package markup
 
 import (
 	"fmt"
+	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -197,6 +199,28 @@ func BenchmarkFilter(b *testing.B) {
 						f.Finish(conv.Stop)
 					}
 				})
+			}
+		}
+	}
+}
+
+// Whatever is mixed with whatever, no text is lost or changed unless it became a call, and nothing runs inside a fence.
+func TestRandomRepliesLoseNoText(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	parts := append(slices.Sorted(maps.Values(spellings)), "\n", "\n\n", " word ", "`", "> ", "\"", "中文", "<", "[", "]", ".")
+	for range 1500 {
+		reply := "Text"
+		for range 1 + random.IntN(4) {
+			part := []rune(parts[random.IntN(len(parts))])
+			reply += string(part[:min(len(part), 1+random.IntN(2*len(part)))])
+		}
+		for _, fence := range []string{"", "~~~\n"} {
+			var got passed
+			f := got.filter(Filter{})
+			stream(f, conv.TextDelta, fence+reply, 1+random.IntN(40))
+			called := f.Finish(conv.Stop) == Called
+			if called && (fence != "" || !strings.HasPrefix(reply, got.text)) || !called && (got.text != fence+reply || got.calls != "") {
+				t.Fatalf("%q gave %+v", fence+reply, got)
 			}
 		}
 	}

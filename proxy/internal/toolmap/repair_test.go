@@ -2,6 +2,8 @@ package toolmap
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -183,4 +185,26 @@ func TestFoldedToolsStayReachable(t *testing.T) {
 	wantEqual(t, called(t, m, otherToolsName, `{"tool":"db__t3",`, `"arguments":"{\"n\":\"1\"}"}`), `t3({"n":1})`)
 	wantEqual(t, called(t, m, "db__t3", `{"n":1}`), `t3({"n":1})`)
 	wantEqual(t, called(t, m, otherToolsName, `{"tool":"none","arguments":{}}`), `none({})`)
+}
+
+// Mending keeps every line of content in its order, and the deltas add up whatever the markers are.
+func TestRandomPatchesKeepTheirContent(t *testing.T) {
+	random, m := rand.New(rand.NewPCG(1, 2)), mapOf(t, profile.Profile{})
+	lines := []string{
+		patchStart, patchEnd, patchEnd, "*** Begin Patch ***", "**End Patch**", "+" + patchEnd, "*** Add File: a", "*** update file:b ***", "*** End of File",
+		"+new", "-old", " same", "@@", "", "+* item", "+crlf\r",
+	}
+	content := func(patch string) []string {
+		return slices.DeleteFunc(strings.Split(strings.TrimSpace(patch), "\n"), func(line string) bool { return line == "" || strings.Contains(line, "**") })
+	}
+	for range 1500 {
+		patch := lines[random.IntN(4)]
+		for range random.IntN(6) {
+			patch += "\n" + lines[random.IntN(len(lines))]
+		}
+		patch += "\n" + lines[random.IntN(6)]
+		if got := patched(t, m, patch); !slices.Equal(content(got), content(patch)) {
+			t.Fatalf("%q became %q", patch, got)
+		}
+	}
 }
