@@ -13,10 +13,10 @@ type PromptSize struct{ Counted, Estimated int }
 // checkGrowth finds a cut that is too small to show against an estimate, by
 // the count of the thread's last prompt: a longer thread must count as longer.
 func checkGrowth(m *Message, usage *record.Usage) *conv.Error {
-	// slack covers what a template adds or leaves out by itself.
-	const slack = 256
+	// slack covers what a template adds or leaves out by itself. No server cuts a prompt to less than shortestCut.
+	const slack, shortestCut = 256, 1024
 	last, request := m.lastPrompt, m.Prompt.Request
-	if !m.Target.Profile.TruncatesSilently || last.Counted == 0 || usage == nil || usage.Input == 0 {
+	if !m.Target.Profile.TruncatesSilently || last.Counted == 0 || usage == nil || usage.Input < shortestCut {
 		return nil
 	}
 	// The estimate of the difference may be wrong by a factor of two either way.
