@@ -4,32 +4,40 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"patchbay/proxy/catalog"
 	"patchbay/proxy/gateway"
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/record"
 )
 
-// passPlanHeader gives Codex the headers of a reply of the ChatGPT plan, and remembers its limits.
-func (x *exchange) passPlanHeader(reply http.Header) {
-	header := upstream.HeaderForCodex(reply)
-	x.out.SetHeader(header)
-	x.out.Flush() // A notice may have waited for these headers.
-	if header.Get("X-Codex-Primary-Used-Percent") != "" {
-		limits := header.Clone()
-		limits.Del("X-Codex-Turn-State")
-		x.server.memory.planLimits.Store(&limits)
+// planLimits holds the headers in which the ChatGPT plan last gave its limits.
+type planLimits struct {
+	last atomic.Pointer[http.Header]
+}
+
+// passTo returns the function that gives Codex the headers of the plan's reply, and remembers its limits.
+func (p *planLimits) passTo(out *responses.Writer) func(reply http.Header) {
+	return func(reply http.Header) {
+		header := upstream.HeaderForCodex(reply)
+		out.SetHeader(header)
+		if header.Get("X-Codex-Primary-Used-Percent") != "" {
+			limits := header.Clone()
+			limits.Del("X-Codex-Turn-State")
+			p.last.Store(&limits)
+		}
 	}
 }
 
-// showLastPlanLimits keeps Codex's /status right while a fallback answers for the
-// plan, and when the stream must open before the plan has replied.
-func (x *exchange) showLastPlanLimits(primary *catalog.Model) {
-	if limits := x.server.memory.planLimits.Load(); limits != nil && primary.OnPlan() {
-		x.out.SetHeader(*limits)
+// showLast keeps Codex's /status right while a fallback answers for the plan,
+// and when the stream must open before the plan has replied.
+func (p *planLimits) showLast(out *responses.Writer) {
+	if limits := p.last.Load(); limits != nil {
+		out.SetHeader(*limits)
 	}
 }
 

@@ -36,7 +36,7 @@ func (s *Server) servePlanTool(w http.ResponseWriter, r *http.Request, config *C
 	body, failure := readBody(w, r)
 	var reply *http.Response
 	if failure == nil {
-		reply, failure = x.callPlanTool(r.Context(), strings.TrimPrefix(r.URL.Path, "/v1"), body)
+		reply, failure = callPlanTool(r.Context(), x, strings.TrimPrefix(r.URL.Path, "/v1"), body)
 	}
 	if failure != nil {
 		refuse(w, cmp.Or(failure.Status, http.StatusBadRequest), failure.Message)
@@ -49,16 +49,16 @@ func (s *Server) servePlanTool(w http.ResponseWriter, r *http.Request, config *C
 	}
 }
 
-func (x *exchange) callPlanTool(ctx context.Context, path string, body []byte) (*http.Response, *conv.Error) {
-	l := x.newLoop(x.request, x.out)
-	if failure := l.replan(ctx); failure != nil {
+func callPlanTool(ctx context.Context, x *exchange, path string, body []byte) (*http.Response, *conv.Error) {
+	planner := newPlanner(x)
+	if failure := planner.replan(ctx, x.request); failure != nil {
 		return nil, failure
 	}
-	i := slices.IndexFunc(l.plan.Models, (*catalog.Model).OnPlan)
+	i := slices.IndexFunc(planner.plan.Models, (*catalog.Model).OnPlan)
 	if i < 0 {
-		return nil, conv.Errorf(record.BadRequest, "This tool runs on a ChatGPT plan, and the thread's model, %s, is not on one.", l.plan.Primary.Slug)
+		return nil, conv.Errorf(record.BadRequest, "This tool runs on a ChatGPT plan, and the thread's model, %s, is not on one.", planner.plan.Primary.Slug)
 	}
-	model := l.plan.Models[i]
+	model := planner.plan.Models[i]
 	if !x.caller.IsCodex {
 		return nil, upstream.CodexOnly(model.Gateway)
 	}
@@ -67,5 +67,5 @@ func (x *exchange) callPlanTool(ctx context.Context, path string, body []byte) (
 		members.Set("model", rawjson.Encode(model.ID))
 		body = members.Value()
 	}
-	return x.relay(ctx, model, path, body)
+	return x.door.relay(ctx, model, path, body)
 }

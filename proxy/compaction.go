@@ -15,8 +15,8 @@ import (
 var errNeedsSummary = &conv.Error{Fault: record.Refused, Message: "the gateway does not compact"}
 
 // summariseForCodex answers Codex's usual compaction, which asks for a summary in plain words.
-func (x *exchange) summariseForCodex(ctx context.Context) (conv.Outcome, *conv.Error) {
-	summary, usage, failure := x.summarise(ctx, x.request)
+func summariseForCodex(ctx context.Context, x *exchange) (conv.Outcome, *conv.Error) {
+	summary, usage, failure := summarise(ctx, x, x.request)
 	if failure != nil {
 		return conv.Outcome{}, failure
 	}
@@ -26,23 +26,23 @@ func (x *exchange) summariseForCodex(ctx context.Context) (conv.Outcome, *conv.E
 
 // compactRemotely answers a request for a compaction item. A gateway with the whole
 // API makes that in its own way, and any other model writes a summary for it.
-func (x *exchange) compactRemotely(ctx context.Context) (conv.Outcome, *conv.Error) {
-	native := x.newLoop(x.request, x.out)
+func compactRemotely(ctx context.Context, x *exchange) (conv.Outcome, *conv.Error) {
+	native := newLoop(x, x.request, x.out)
 	outcome, refusal := native.run(ctx)
 	if refusal == nil {
 		return outcome, nil
 	}
-	lacksEndpoint := x.request.CompactEndpoint && native.target != nil && refusal.LacksEndpoint()
+	lacksEndpoint := x.request.CompactEndpoint && native.asker != nil && refusal.LacksEndpoint()
 	if refusal != errNeedsSummary && refusal.Fault != record.Overflow && !lacksEndpoint {
 		return outcome, refusal
 	}
-	summary, usage, failure := x.summarise(ctx, compact.AsSummaryRequest(x.request))
+	summary, usage, failure := summarise(ctx, x, compact.AsSummaryRequest(x.request))
 	if failure != nil {
 		return conv.Outcome{}, failure
 	}
-	if lacksEndpoint && x.journal.Record.Gateway == native.target.Gateway.Name {
+	if lacksEndpoint && x.journal.Record.Gateway == native.asker.target.Gateway.Name {
 		// The model is there, so it was the endpoint that was missing.
-		x.server.memory.lessons.LearnNoCompactEndpoint(native.target, refusal)
+		x.server.memory.lessons.LearnNoCompactEndpoint(native.asker.target, refusal)
 	}
 	item := responses.CompactionItem(summary)
 	if x.request.CompactEndpoint {
@@ -63,10 +63,10 @@ func userMessages(request *conv.Request) (messages []rawjson.Value) {
 }
 
 // summarise collects the model's answers instead of streaming them, so that a bad one can be asked for again.
-func (x *exchange) summarise(ctx context.Context, request *conv.Request) (summary rawjson.Text, usage *record.Usage, failure *conv.Error) {
+func summarise(ctx context.Context, x *exchange, request *conv.Request) (summary rawjson.Text, usage *record.Usage, failure *conv.Error) {
 	ask := func(ctx context.Context, request *conv.Request) ([]conv.Item, *conv.Error) {
 		collected := responses.NewWriter(nil, request)
-		outcome, failure := x.newLoop(request, collected).run(ctx)
+		outcome, failure := newLoop(x, request, collected).run(ctx)
 		usage = record.Sum(usage, outcome.Usage)
 		if failure != nil {
 			return nil, failure
@@ -81,5 +81,5 @@ func (x *exchange) summarise(ctx context.Context, request *conv.Request) (summar
 	if failure != nil {
 		return nil, usage, failure
 	}
-	return clues.Mark(summary, x.permit.Confining()), usage, nil
+	return clues.Mark(summary, x.door.permit.Confining()), usage, nil
 }

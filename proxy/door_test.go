@@ -13,7 +13,7 @@ import (
 // A feature that sent a request's words by a way of its own would escape the rules of projects and the budgets.
 func TestNothingGoesRoundTheDoor(t *testing.T) {
 	mayUse := map[string][]string{
-		`upstream\.(Send|Relay)\b|Search\.Search\b`: {"door.go"},
+		`upstream\.(Send|Relay)\b|\.Search\(ctx, query\)`: {"door.go", "internal/websearch"},
 		// Lists of models and probes hold nothing of a request.
 		`\.Do\(\w+,\s*(call|gateway\.Call)|gateway\.Call\{`: {"internal/upstream", "search", "catalog", "door.go"},
 		`http\.(Get|Post|NewRequest\w*)\(|http\.Client\b`:   {"gateway", "catalog"},

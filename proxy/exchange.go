@@ -9,12 +9,10 @@ import (
 	"time"
 
 	"patchbay/proxy/internal/conv"
-	"patchbay/proxy/internal/failover"
 	"patchbay/proxy/internal/journal"
 	"patchbay/proxy/internal/rawjson"
 	"patchbay/proxy/internal/responses"
 	"patchbay/proxy/internal/route"
-	"patchbay/proxy/internal/threads"
 	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/record"
 )
@@ -29,16 +27,16 @@ type exchange struct {
 	caller  route.Caller
 	request *conv.Request
 	out     *responses.Writer
-	// placement is nil until it is first needed, and permit is as of the latest plan or attempt.
-	placement *threads.Placement
-	permit    route.Permit
+	door    *door
 	// lastSent lets a check see what the gateway was given.
 	lastSent *upstream.Message
 }
 
 func (s *Server) newExchange(config *Config, role record.Kind) *exchange {
 	started := record.Record{ID: s.lastID.Add(1), Start: time.Now(), Kind: role, State: record.Running}
-	return &exchange{server: s, config: config, caller: route.Caller{Role: role}, journal: &journal.Journal{Record: started, Observe: s.Observe}}
+	x := &exchange{server: s, config: config, caller: route.Caller{Role: role}, journal: &journal.Journal{Record: started, Observe: s.Observe}}
+	x.door = &door{exchange: x}
+	return x
 }
 
 // respond serves a client's request.
@@ -115,20 +113,19 @@ func (x *exchange) run(ctx context.Context) (failure *conv.Error) {
 func (x *exchange) answer(ctx context.Context) (conv.Outcome, *conv.Error) {
 	switch {
 	case x.request.Compact:
-		return x.compactRemotely(ctx)
+		return compactRemotely(ctx, x)
 	case x.caller.Role == record.Compaction:
-		return x.summariseForCodex(ctx)
+		return summariseForCodex(ctx, x)
 	case x.caller.Job == route.MemoryExtraction:
-		return x.extractMemory(ctx)
+		return extractMemory(ctx, x)
 	}
-	outcome, failure := x.newLoop(x.request, x.out).run(ctx)
+	outcome, failure := newLoop(x, x.request, x.out).run(ctx)
 	if failure != nil && failure.Fault == record.Overflow {
-		return x.haveCodexCompact(failure)
+		return haveCodexCompact(x, failure)
 	}
 	return outcome, failure
 }
 
-func (x *exchange) newLoop(request *conv.Request, out *responses.Writer) *loop {
-	queue := failover.NewQueue(&x.server.memory.health, x.caller, cmp.Or(x.config.WaitLimit, DefaultWaitLimit))
-	return &loop{exchange: x, request: request, out: out, queue: queue}
+func (x *exchange) notifier() notifier {
+	return notifier{journal: x.journal, out: x.out, isCodex: x.caller.IsCodex}
 }

@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"cmp"
-	"net/http"
 	"sync/atomic"
 
 	"patchbay/proxy/budget"
@@ -27,8 +26,7 @@ type memory struct {
 	describer *vision.Describer
 	// budgetNotice waits for the next turn of any thread.
 	budgetNotice atomic.Pointer[string]
-	// planLimits holds the headers in which the ChatGPT plan last gave its limits.
-	planLimits atomic.Pointer[http.Header]
+	planLimits   planLimits
 }
 
 func newMemory(s *Server) *memory {
