@@ -39,7 +39,7 @@ type connectionWatch struct {
 	request *http.Request
 	// Each timer cancels the request, and runs only during its phase.
 	connecting, awaitingReceipt *time.Timer
-	asked, received             atomic.Bool
+	asked, received, heard      atomic.Bool
 }
 
 // sendWatched sends a copy of the request once. It sets no limit on a live server's silence.
@@ -74,9 +74,12 @@ func (p *pool) sendWatched(original *http.Request) (*http.Response, error) {
 
 func (w *connectionWatch) trace() *httptrace.ClientTrace {
 	return &httptrace.ClientTrace{
-		GetConn:              func(string) { w.connecting.Reset(w.pool.timeouts.connect) },
-		GotConn:              w.connected,
-		GotFirstResponseByte: func() { w.awaitingReceipt.Stop() },
+		GetConn: func(string) { w.connecting.Reset(w.pool.timeouts.connect) },
+		GotConn: w.connected,
+		GotFirstResponseByte: func() {
+			w.heard.Store(true)
+			w.awaitingReceipt.Stop()
+		},
 		Got1xxResponse: func(int, textproto.MIMEHeader) error {
 			w.received.Store(true)
 			return nil
@@ -95,7 +98,8 @@ func (w *connectionWatch) connected(info httptrace.GotConnInfo) {
 	if !w.asked.Swap(true) {
 		w.request.Header.Set("Expect", "100-continue")
 	}
-	if info.Reused && support == receiptsGiven {
+	// A request that follows a redirect lacks the header, and its connection has just shown life.
+	if info.Reused && support == receiptsGiven && !w.heard.Load() {
 		w.awaitingReceipt.Reset(w.pool.timeouts.answer)
 	}
 }

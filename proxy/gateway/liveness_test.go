@@ -100,6 +100,10 @@ func tunnelledEcho(t *testing.T, protocol string) (*Gateway, *tunnel, *atomic.In
 	var served atomic.Int32
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
+		if r.URL.Path == "/moved" {
+			http.Redirect(w, r, "/", http.StatusTemporaryRedirect)
+			return
+		}
 		served.Add(1)
 		if string(body) == "think" {
 			time.Sleep(2 * (shortTimeouts.silence + shortTimeouts.answer))
@@ -120,6 +124,7 @@ func tunnelledEcho(t *testing.T, protocol string) (*Gateway, *tunnel, *atomic.In
 }
 
 func TestSilentPooledConnectionIsReplaced(t *testing.T) {
+	t.Parallel()
 	for _, protocol := range []string{"plain", "TLS", "HTTP/2"} {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
@@ -141,10 +146,12 @@ func TestSilentPooledConnectionIsReplaced(t *testing.T) {
 }
 
 func TestServerThatThinksLongIsNotCut(t *testing.T) {
-	for _, protocol := range []string{"plain", "TLS", "HTTP/2"} {
+	t.Parallel()
+	for protocol, path := range map[string]string{"plain": "/moved", "TLS": "", "HTTP/2": ""} {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
 			g, _, served := tunnelledEcho(t, protocol)
+			g.URL += path
 			mustPost(t, g, "first")
 			mustPost(t, g, "think")
 			if served.Load() != 2 {

@@ -70,7 +70,7 @@ func Hide(text string, secrets ...string) string {
 // spellings returns the forms of a secret that undoing escapes would not turn back into it.
 func spellings(secret string) []string {
 	// A secret may itself hold something that reads as an escape, which is undone along with the real ones.
-	unescaped, _ := unescape(secret)
+	unescaped := unescape(secret, nil)
 	inHex := hex.EncodeToString([]byte(secret))
 	all := []string{
 		secret, unescaped, inHex, strings.ToUpper(inHex),
@@ -105,11 +105,18 @@ func findUnderEscapes(text string, wanted []string, depth int) []span {
 	if depth == 0 {
 		return found
 	}
-	plain, escapes := unescape(text)
-	if len(escapes) == 0 {
+	plain := unescape(text, nil)
+	if plain == text {
 		return found
 	}
-	for _, place := range findUnderEscapes(plain, wanted, depth-1) {
+	deeper := findUnderEscapes(plain, wanted, depth-1)
+	if len(deeper) == 0 {
+		return found
+	}
+	// The list of escapes can be far larger than the text, so it is made only when there is a secret to trace back.
+	var escapes undoneEscapes
+	unescape(text, &escapes)
+	for _, place := range deeper {
 		found = append(found, escapes.source(place))
 	}
 	return found

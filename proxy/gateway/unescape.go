@@ -36,26 +36,34 @@ func (u undoneEscapes) sourceOffset(plain int) int {
 }
 
 // unescape undoes one layer of escapes, and takes out line breaks, with which base64 is wrapped.
-func unescape(text string) (string, undoneEscapes) {
+// It adds the escapes to undone, unless that is nil.
+func unescape(text string, undone *undoneEscapes) string {
 	var plain strings.Builder
-	var escapes undoneEscapes
 	copied := 0
 	for at := 0; at < len(text); at++ {
+		next := strings.IndexAny(text[at:], "\\%&\r\n")
+		if next < 0 {
+			break
+		}
+		at += next
 		meaning, length := readEscape(text[at:])
 		if length == 0 {
 			continue
 		}
+		plain.Grow(len(text) - copied)
 		plain.WriteString(text[copied:at])
 		plain.WriteString(meaning)
 		copied = at + length
 		at = copied - 1
-		escapes = append(escapes, undoneEscape{copied, span{plain.Len() - len(meaning), plain.Len()}})
+		if undone != nil {
+			*undone = append(*undone, undoneEscape{copied, span{plain.Len() - len(meaning), plain.Len()}})
+		}
 	}
 	if copied == 0 {
-		return text, nil
+		return text
 	}
 	plain.WriteString(text[copied:])
-	return plain.String(), escapes
+	return plain.String()
 }
 
 // readEscape reads the escape at the start of text. The length is 0 if there is none.
