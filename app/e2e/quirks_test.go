@@ -28,7 +28,8 @@ func (c *codex) doTwoStepTask() {
 func TestCodexAtEveryPreset(t *testing.T) {
 	t.Parallel()
 	for _, vendor := range proxytest.Vendors() {
-		if !vendor.Default {
+		// TestCodexReasonsThroughEachCloudPreset has the vendors whose URL has a form of its own.
+		if !vendor.Default || vendor.Path != "" && vendor.Preset != "opencode-zen" {
 			continue
 		}
 		t.Run(fmt.Sprintf("%s/%s", vendor.Preset, vendor.Model), func(t *testing.T) {

@@ -122,7 +122,8 @@ func checkKey(ctx context.Context, g *gateway.Gateway, listing *Listing) *Discov
 		return nil
 	}
 	_, err := fetch(ctx, g, g.Endpoint(listWire(g), g.Preset.KeyPath), nil)
-	if err != nil && (err.Fault == record.BadKey || err.Fault == record.Certificate) {
+	// Where no list has been fetched, this is also the only sign that the gateway can be reached.
+	if err != nil && (err.Fault == record.BadKey || g.Preset.NoList && err.Fault != record.Refused) {
 		return err
 	}
 	listing.KeyUnchecked = err != nil

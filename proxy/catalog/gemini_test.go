@@ -8,6 +8,7 @@ import (
 	"patchbay/proxy/gateway"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/proxytest"
+	"patchbay/proxy/record"
 )
 
 func TestAutoFindsAServerThatSpeaksOnlyGemini(t *testing.T) {
@@ -38,4 +39,13 @@ func TestAutoTakesGeminisOwnAPIWhereARelayListsIt(t *testing.T) {
 			t.Errorf("%s: %s", entry, got)
 		}
 	}
+}
+
+func TestVertexOffersItsUsualModelsOnceItAnswers(t *testing.T) {
+	listing, err := Discover(t.Context(), serve(t, "vertex", routes{"/v1/models": `{}`}))
+	if err != nil || listing.KeyUnchecked || listing.DefaultModel() != "gemini-3.1-pro-preview" {
+		t.Errorf("got %+v, %v", listing, err)
+	}
+	expectFault(t, t.Context(), serve(t, "vertex", answering(403, `{"error":{"message":"The API is disabled in project acme."}}`)), record.BadKey, "disabled in project acme")
+	expectFault(t, t.Context(), serve(t, "vertex", answering(503, `{}`)), record.Outage, "HTTP 503")
 }
