@@ -57,7 +57,7 @@ func (m listedModel) row() []string {
 func modelListCommand(e *env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "list [TEXT]", Aliases: []string{"ls"}, Short: "List the models in Codex's picker; * marks the active one",
-		Long: "List the models in Codex's picker. With TEXT, list every model whose slug holds it, hidden ones too.",
+		Long: "List the models in Codex's picker. With TEXT, list every model whose name holds it, hidden ones too.",
 		Args: takes(0, 1), ValidArgsFunction: e.completing(gatewayNames),
 	}
 	asJSON, all := jsonFlag(cmd), cmd.Flags().BoolP("all", "a", false, "list hidden models too")
