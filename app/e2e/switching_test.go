@@ -179,10 +179,10 @@ func TestRunningTurnOutgrowsItsNewWindow(t *testing.T) {
 		step.Text, step.ChunkSize, step.Hold = strings.Repeat("bla ", 6_000), 10_000, switched
 		script := func(r *proxytest.Request) proxytest.Reply {
 			switch {
+			case r.Says("CHECKPOINT"): // also when the summaries of pieces are merged
+				return saying("A summary.")
 			case len(r.Calls()) == 0 && r.Says("A summary."):
 				return saying("Finished.")
-			case r.Says("CHECKPOINT"):
-				return saying("A summary.")
 			}
 			return step
 		}
