@@ -100,7 +100,7 @@ func (c *Client) offline(reason error) health.Live {
 		status.Running, status.PID = true, info.PID
 		status.Problems = slices.Insert(status.Problems, 0, problem)
 	}
-	return health.Live{Status: status.Conclude(home), Requests: activity.ReadHistory(home.ActivityFolder())}
+	return health.Live{Status: status.Conclude(health.ReadCodexSetup(home)), Requests: activity.ReadHistory(home.ActivityFolder())}
 }
 
 // stream follows one run of the proxy at one address. It returns an error only
@@ -125,7 +125,7 @@ func (c *Client) stream(ctx context.Context, update func(health.Live)) error {
 			return nil
 		}
 		requests = activity.Merge(requests, news.Requests)
-		update(health.Live{Status: news.Status.Conclude(c.store.Home), Requests: slices.Clone(requests)})
+		update(health.Live{Status: news.Status.Conclude(health.ReadCodexSetup(c.store.Home)), Requests: slices.Clone(requests)})
 	}
 }
 

@@ -79,12 +79,22 @@ func Of(home settings.Home, state *store.State, traffic activity.Summary, today 
 	return status
 }
 
-// Conclude reads Codex's configuration and sets the condition. It runs in the
-// process that shows the status, whose CODEX_HOME may not be the proxy's.
-func (s Status) Conclude(home settings.Home) Status {
-	var codexProblems []Problem
-	s.Codex, codexProblems = readCodex(home)
-	return s.withProblems(slices.Concat(s.Problems, codexProblems))
+// CodexSetup is what Codex's configuration says, and what is wrong with it.
+type CodexSetup struct {
+	status   codexconfig.Status
+	problems []Problem
+}
+
+// ReadCodexSetup runs in the process that shows the status, whose CODEX_HOME may not be the proxy's.
+func ReadCodexSetup(home settings.Home) CodexSetup {
+	status, problems := readCodex(home)
+	return CodexSetup{status, problems}
+}
+
+// Conclude adds Codex's side, and sets the condition.
+func (s Status) Conclude(codex CodexSetup) Status {
+	s.Codex = codex.status
+	return s.withProblems(slices.Concat(s.Problems, codex.problems))
 }
 
 // WithGatewayProblems replaces the result of GatewayProblems with a newer one.

@@ -7,6 +7,7 @@ import (
 
 	"patchbay/app/codexsync"
 	"patchbay/app/editor"
+	"patchbay/app/health"
 	"patchbay/app/process"
 	"patchbay/app/settings"
 	"patchbay/app/store"
@@ -37,6 +38,7 @@ func (s *Service) reload() {
 	s.lessons.withUnsaved(func(unsaved []profile.Lesson) {
 		s.proxy.SetConfig(s.store.ProxyConfig(state, s.token, unsaved))
 	})
+	s.codex.Store(new(health.ReadCodexSetup(s.store.Home)))
 	s.state.Store(state)
 	if state.SettingsErr != nil && (old == nil || old.SettingsErr == nil) {
 		s.log.Warn("the settings are invalid", "error", state.SettingsErr)
@@ -83,6 +85,7 @@ func (s *Service) followAddress() error {
 	}
 	if now.Address != "" && (before == nil || before.Address != now.Address) {
 		_, syncErr := codexsync.Apply(s.store.Home, codexsync.Change{Address: now.Address})
+		s.codex.Store(new(health.ReadCodexSetup(s.store.Home)))
 		s.report(updateCodex, syncErr)
 	}
 	return err

@@ -14,6 +14,7 @@ import (
 	"patchbay/app/activity"
 	"patchbay/app/capture"
 	"patchbay/app/descriptions"
+	"patchbay/app/health"
 	"patchbay/app/process"
 	"patchbay/app/store"
 	"patchbay/app/usage"
@@ -42,6 +43,7 @@ type Service struct {
 	memory    *memoryReleaser
 
 	state     atomic.Pointer[store.State]
+	codex     atomic.Pointer[health.CodexSetup]
 	published atomic.Pointer[process.Info]
 	reloading sync.Mutex // guards token too
 	token     string

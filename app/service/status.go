@@ -6,8 +6,8 @@ import (
 	"patchbay/app/health"
 )
 
-// Status returns how Patchbay is doing. Of the files it reads only the settings and Codex's.
-func (s *Service) Status() health.Status { return s.proxyStatus().Conclude(s.store.Home) }
+// Status returns how Patchbay is doing. It reads no file, since the tray asks after every request.
+func (s *Service) Status() health.Status { return s.proxyStatus().Conclude(*s.codex.Load()) }
 
 func (s *Service) proxyStatus() health.Status {
 	status := health.Of(s.store.Home, s.Current(), s.board.Summary(), s.usage.Today()).WithBudgets(s.Current(), s.ledger)
