@@ -45,7 +45,7 @@ func (c Certificates) roots() (*x509.CertPool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the system's certificate authorities cannot be read: %w", err)
 	}
-	if roots.AppendCertsFromPEM(withoutBOM(c.Authority)) {
+	if roots.AppendCertsFromPEM(cleanPEM(c.Authority)) {
 		return roots, nil
 	}
 	// Windows exports certificates as DER unless told otherwise.
@@ -73,14 +73,17 @@ func (c Certificates) client() (tls.Certificate, error) {
 	case strings.Contains(key, "BEGIN ENCRYPTED") || strings.Contains(key, "Proc-Type: 4,ENCRYPTED"):
 		return tls.Certificate{}, errors.New("the client certificate's key has a password; save a copy without one with `openssl pkey`")
 	}
-	pair, err := tls.X509KeyPair(withoutBOM(c.Client), withoutBOM(key))
+	pair, err := tls.X509KeyPair(cleanPEM(c.Client), cleanPEM(key))
 	if err != nil {
 		return pair, fmt.Errorf("the client certificate cannot be used: %w", err)
 	}
 	return pair, nil
 }
 
-func withoutBOM(text string) []byte { return []byte(strings.ReplaceAll(text, "\ufeff", "")) }
+// cleanPEM undoes what editors do to a text file.
+func cleanPEM(text string) []byte {
+	return []byte(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text))
+}
 
 // certificateError returns a *SetupError if err is about a certificate, since waiting mends none. Otherwise it returns err.
 func (p *pool) certificateError(err error) error {

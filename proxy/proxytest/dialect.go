@@ -6,6 +6,7 @@ type Dialect struct {
 	Rules      []Rule // checked after the wire's own
 	KeyHeader  string // the only header that carries the key
 	CallID     string // format of fresh call ids, given the gateway's identity and a count
+	OpenAIList bool   // the models are listed in OpenAI's form, even if only Gemini is served
 	HalfNative bool   // Responses with plain functions and messages only, and readable reasoning
 
 	// How Chat answers are written.

@@ -25,7 +25,7 @@ func (g *Gateway) listModels(w http.ResponseWriter, in *http.Request) {
 	if in.Header.Get("Anthropic-Version") != "" {
 		wire, entry, window = profile.Anthropic, `{"id":%s,"type":"model","created_at":"2026-01-01T00:00:00Z"}`, "max_input_tokens"
 	}
-	if slices.Equal(g.Wires, []profile.Wire{profile.Gemini}) || in.Header.Get("X-Goog-Api-Key") != "" {
+	if slices.Equal(g.Wires, []profile.Wire{profile.Gemini}) && !g.Dialect.OpenAIList || in.Header.Get("X-Goog-Api-Key") != "" {
 		wire = profile.Gemini
 	}
 	if !g.authorized(wire, in.Header) {

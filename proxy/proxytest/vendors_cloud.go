@@ -17,7 +17,7 @@ func geminiVendors() []Vendor {
 		google("gemini-3.7-flash", efforts("low", "medium", "high")),
 		google("gemini-2.5-pro"),
 		google("gemini-2.5-flash"),
-		{Preset: "opencode-zen", Model: "gemini-3.1-pro", Wire: profile.Gemini, Path: "/zen/v1", Default: true, Replays: true, Dialect: Dialect{Rules: []Rule{needsSession}}},
+		{Preset: "opencode-zen", Model: "gemini-3.1-pro", Wire: profile.Gemini, Path: "/zen/v1", Default: true, Replays: true, Dialect: Dialect{OpenAIList: true, Rules: []Rule{needsSession}}},
 	}
 }
 
