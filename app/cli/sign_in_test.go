@@ -111,6 +111,10 @@ func TestNewGeminiGatewaysSpeakGemini(t *testing.T) {
 	s.want("", "gateway add new --preset gemini --url "+native, "new/coder")
 	s.want("", "gateway add old --preset gemini --url "+native+"/openai", "")
 	s.want("", "gateway add bare --protocol gemini --url "+strings.TrimSuffix(native, "/v1beta"), "at "+native)
+	s.want(plantedKey, "gateway add relay --preset gemini --url URL --key-stdin", "")
+	s.want("", "gateway list", s.url+" auto (chat)")
+	s.want("", "gateway add native-relay --preset gemini --url "+strings.TrimSuffix(native, "beta"), "")
+	s.want("", "gateway list", "auto (gemini)")
 	if got := s.saved("new").Protocol + "," + s.saved("old").Protocol; got != "gemini," {
 		t.Errorf("the protocols are %q", got)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -58,15 +59,20 @@ func hasVendorsOwnURL(g *settings.Gateway) bool {
 	return g.FindPreset() != nil && g.FindPreset().ReadURL(address) != nil
 }
 
-// usePresetProtocol writes down the protocol that a preset wants for new gateways, unless the URL is that of another.
+// usePresetProtocol writes down the protocol that a preset wants for new gateways, if the URL is one for it.
 func usePresetProtocol(g *settings.Gateway) {
 	preset := g.FindPreset()
 	if preset == nil || preset.NewWire == "" || g.Protocol != "" {
 		return
 	}
-	address, _ := gateway.ParseURL(g.URL)
-	if !strings.HasSuffix(address, "/"+filepath.Base(preset.Paths[preset.Wires[0]])) {
+	address, _ := gateway.ParseURL(cmp.Or(g.URL, preset.URL))
+	switch ending := path.Base(address); {
+	case ending == path.Base(preset.Paths[preset.Wires[0]]):
+		// This is the path of the protocol that the preset had before.
+	case ending == path.Base(preset.URL), gateway.Origin(address) == gateway.Origin(preset.URL):
 		g.Protocol = string(preset.NewWire)
+	default:
+		g.Protocol = string(profile.Auto) // A relay may speak either.
 	}
 }
 

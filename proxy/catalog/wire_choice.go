@@ -92,7 +92,10 @@ func (m *Model) automaticWire() WireChoice {
 	preset, listing := m.source.Gateway.Preset, cmp.Or(m.source.Listing, &Listing{})
 	switch {
 	case preset != nil:
-		choice = WireChoice{Wire: cmp.Or(preset.NewWire, preset.WireFor(m.FamilyID())), Reason: bestOfPreset}
+		choice = WireChoice{Wire: preset.WireFor(m.FamilyID()), Reason: bestOfPreset}
+		if slices.Contains(m.listedWires, preset.NewWire) {
+			choice.Wire = preset.NewWire
+		}
 		choice.Others = slices.DeleteFunc(slices.Clone(preset.Wires), func(wire profile.Wire) bool { return wire == choice.Wire })
 		if preset.Local {
 			choice.Reason = bestOfServer
