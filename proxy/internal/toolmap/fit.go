@@ -19,20 +19,20 @@ const deepestFit = 8
 // fitter gives a call's values the types that its tool's schema names, where
 // only one reading is possible. Text is never changed, nor anything that fits.
 type fitter struct {
-	root forms
-	refs references
+	schema *tree
+	root   forms
 }
 
 func newFitter(schema rawjson.Value) *fitter {
-	f := &fitter{refs: references{root: schema}}
-	f.root = f.formsOf(schema.Object())
+	f := &fitter{schema: &tree{raw: schema}}
+	f.root = f.formsOf(f.schema)
 	return f
 }
 
 // forms is what a value may be: the nodes of a schema, with references followed and unions opened.
-type forms []rawjson.Object
+type forms []*tree
 
-func (f *fitter) formsOf(schemas ...rawjson.Object) (all forms) {
+func (f *fitter) formsOf(schemas ...*tree) (all forms) {
 	const mostForms = 64
 	for read := 0; len(schemas) > 0; read++ {
 		if read == mostForms {
@@ -40,15 +40,13 @@ func (f *fitter) formsOf(schemas ...rawjson.Object) (all forms) {
 		}
 		node, waiting := schemas[0], len(schemas)-1
 		schemas = slices.Clip(schemas[1:])
-		if ref := node.Get("$ref"); ref != nil {
-			schemas = append(schemas, f.refs.find(ref.Text().String()))
+		if ref := node.get("$ref"); ref != nil {
+			schemas = append(schemas, f.schema.follow(ref.raw.Text().String()))
 		}
 		for _, union := range unions {
-			for _, branch := range node.Get(union).Array() {
-				schemas = append(schemas, branch.Object())
-			}
+			schemas = append(schemas, node.get(union).list()...)
 		}
-		if len(schemas) == waiting || node.Get("type") != nil {
+		if len(schemas) == waiting || node.get("type") != nil {
 			all = append(all, node)
 		}
 	}
@@ -57,8 +55,8 @@ func (f *fitter) formsOf(schemas ...rawjson.Object) (all forms) {
 
 // allows reports whether a value may have a type. A form that names no type allows all.
 func (all forms) allows(kind string) bool {
-	return len(all) == 0 || slices.ContainsFunc(all, func(node rawjson.Object) bool {
-		declared := node.Get("type")
+	return len(all) == 0 || slices.ContainsFunc(all, func(node *tree) bool {
+		declared := node.get("type").value()
 		return declared == nil || bytes.Contains(declared, []byte(`"`+kind+`"`))
 	})
 }
@@ -68,16 +66,16 @@ func (all forms) open() bool { return all.allows("anything") }
 
 // inside returns the forms of a member of an object, or of the elements of an array.
 func (f *fitter) inside(all forms, container byte, name string) forms {
-	var schemas []rawjson.Object
+	var schemas []*tree
 	for _, node := range all {
-		schema := node.Get("items")
+		schema := node.get("items")
 		if container == '{' {
-			if schema = node.Get("properties").Object().Get(name); schema == nil {
-				schema = node.Get("additionalProperties")
+			if schema = node.get("properties").get(name); schema == nil {
+				schema = node.get("additionalProperties")
 			}
 		}
-		if schema.Kind() == '{' {
-			schemas = append(schemas, schema.Object())
+		if schema.value().Kind() == '{' {
+			schemas = append(schemas, schema)
 		}
 	}
 	return f.formsOf(schemas...)
