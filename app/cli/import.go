@@ -35,6 +35,9 @@ on a terminal, which also asks for their keys.`,
 		if err := printOffers(cmd, offers); err != nil {
 			return err
 		}
+		if len(args) > 0 && !slices.ContainsFunc(offers, func(o transfer.Offer) bool { return o.Unusable == "" }) {
+			return errors.New("nothing was imported, as none of these gateways can be used")
+		}
 		if !slices.ContainsFunc(offers, func(o transfer.Offer) bool { return o.IsNew() }) {
 			say(cmd, "There is nothing new to import.")
 			return readErr

@@ -114,3 +114,9 @@ func TestEachVariableNeedsItsOwnYes(t *testing.T) {
 		t.Errorf("error %v, offers %+v", err, offers)
 	}
 }
+
+func TestAFileWithNoUsableGatewayIsAFailure(t *testing.T) {
+	s := newShell(t)
+	file := s.writeFile(filepath.Join(t.TempDir(), "team.toml"), "patchbay_export = 1\n[[gateway]]\nname = 'a'\nurl = 'URL'\nprotocol = 'chat.'")
+	s.refuses("import "+file, "none of these gateways can be used")
+}

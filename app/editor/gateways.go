@@ -23,8 +23,12 @@ import (
 // active if no other is. Unusable values are a *settings.FieldError.
 func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Secrets) (Notes, error) {
 	InferPreset(&g)
+	usePresetProtocol(&g)
 	before, _ := e.home.Current()
-	notes, err := e.saveNewGateway(ctx, &g, secrets)
+	notes, err := e.updateSecrets(ctx, func(s *settings.Settings) error {
+		addTo(s, &g)
+		return e.validateAndSaveSecrets(ctx, s, &g, settings.Gateway{}, secrets)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -43,12 +47,9 @@ func (e *Editor) AddGateway(ctx context.Context, g settings.Gateway, secrets Sec
 	return notes, nil
 }
 
-func (e *Editor) saveNewGateway(ctx context.Context, g *settings.Gateway, secrets Secrets) (Notes, error) {
-	usePresetProtocol(g)
-	return e.updateSecrets(ctx, func(s *settings.Settings) error {
-		s.Gateways, s.Active = append(s.Gateways, g), cmp.Or(s.Active, g.Name)
-		return e.validateAndSaveSecrets(ctx, s, g, settings.Gateway{}, secrets)
-	})
+// addTo puts a new gateway in the settings, where it becomes active if no other is.
+func addTo(s *settings.Settings, g *settings.Gateway) {
+	s.Gateways, s.Active = append(s.Gateways, g), cmp.Or(s.Active, g.Name)
 }
 
 // InferPreset gives a gateway without a preset the one that its URL belongs to
@@ -146,6 +147,11 @@ func (e *Editor) validateAndSaveSecrets(ctx context.Context, s *settings.Setting
 	if err = cmp.Or(err, s.Validate()); err != nil {
 		return err
 	}
+	return e.saveSecrets(ctx, g, before, given)
+}
+
+// saveSecrets takes a gateway and secrets that validateWithSecrets has passed.
+func (e *Editor) saveSecrets(ctx context.Context, g *settings.Gateway, before settings.Gateway, given Secrets) error {
 	if err := checkSignIn(g, before.SignIn); err != nil {
 		return err
 	}

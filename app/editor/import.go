@@ -35,20 +35,47 @@ func (e *Editor) OwnOffers(ctx context.Context) ([]transfer.Offer, error) {
 // Import adds the new ones of the offers that PlanImport returned, and returns
 // their names. One that fails does not keep the others out.
 func (e *Editor) Import(ctx context.Context, offers []transfer.Offer) (added []string, notes Notes, err error) {
+	if !slices.ContainsFunc(offers, func(offer transfer.Offer) bool { return offer.IsNew() }) {
+		return nil, nil, nil
+	}
 	var saved []*settings.Gateway
-	for _, offer := range offers {
-		if !offer.IsNew() {
-			continue
+	// One change holds them all, since each change reads and writes the whole file.
+	leftovers, saveErr := e.updateSecrets(ctx, func(s *settings.Settings) error {
+		for _, offer := range offers {
+			if !offer.IsNew() {
+				continue
+			}
+			g, secrets := bindLocal(offer, &notes)
+			if failure := e.importInto(ctx, s, g, secrets); failure != nil {
+				err = errors.Join(err, fmt.Errorf("%s was not imported: %w", g.Name, failure))
+				continue
+			}
+			saved, added = append(saved, g), append(added, g.Name)
+			noteMissingSecrets(offer, g, &notes)
 		}
-		g, secrets := bindLocal(offer, &notes)
-		if _, saveErr := e.saveNewGateway(ctx, g, secrets); saveErr != nil {
-			err = errors.Join(err, fmt.Errorf("%s was not imported: %w", g.Name, saveErr))
-			continue
-		}
-		saved, added = append(saved, g), append(added, g.Name)
-		noteMissingSecrets(offer, g, &notes)
+		return nil
+	})
+	if saveErr != nil {
+		return nil, leftovers, errors.Join(err, fmt.Errorf("nothing was imported: %w", saveErr))
 	}
 	return added, append(notes, e.discoverAll(ctx, saved)...), err
+}
+
+// importInto leaves the settings as they were if it fails.
+func (e *Editor) importInto(ctx context.Context, s *settings.Settings, g *settings.Gateway, secrets Secrets) error {
+	if s.Find(g.Name) != nil {
+		return fmt.Errorf("there is already a gateway named %s", g.Name)
+	}
+	usePresetProtocol(g)
+	secrets, err := validateWithSecrets(g, secrets)
+	if err != nil {
+		return err
+	}
+	if err := e.saveSecrets(ctx, g, settings.Gateway{}, secrets); err != nil {
+		return err
+	}
+	addTo(s, g)
+	return nil
 }
 
 // bindLocal is the only place where an offer's variables and command reach the settings.
