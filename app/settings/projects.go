@@ -56,11 +56,15 @@ func (s *Settings) FindProject(folder string) *Project {
 	return s.Projects[i]
 }
 
-// ParseFolder takes an absolute path as people paste it: in quotes, or starting with ~.
+// ParseFolder takes an absolute path as people paste it: in quotes, starting with ~ or ending in /*.
 func ParseFolder(typed string) (string, error) {
 	folder := strings.TrimSpace(typed)
 	if len(folder) > 1 && folder[0] == folder[len(folder)-1] && strings.ContainsRune(`"'`, rune(folder[0])) {
 		folder = folder[1 : len(folder)-1]
+	}
+	// A rule covers all that is in its folder. Taken for a name, the stars would make it cover nothing.
+	if parent := strings.TrimRight(folder, "*"); strings.HasSuffix(parent, "/") || strings.HasSuffix(parent, `\`) {
+		folder = parent
 	}
 	if folder == "~" || strings.HasPrefix(folder, "~/") || strings.HasPrefix(folder, `~\`) {
 		home, err := os.UserHomeDir()
@@ -85,15 +89,17 @@ func ParseFolder(typed string) (string, error) {
 // validateProjects accepts the name of a gateway that does not exist. To refuse the
 // file would leave the last good settings in use, and those may lack the rule.
 func (s *Settings) validateProjects() error {
+	hasRule := map[string]bool{}
 	for _, p := range s.Projects {
 		folder, err := ParseFolder(p.Folder)
 		if err != nil {
 			return p.fault("folder", err)
 		}
 		p.Folder = folder
-		if s.FindProject(folder) != p {
+		if hasRule[project.Key(folder)] {
 			return p.fault("folder", errors.New("it has a rule already"))
 		}
+		hasRule[project.Key(folder)] = true
 		if p.Budget, err = parseBudget(p.Budget); err != nil {
 			return p.fault("budget", err)
 		}

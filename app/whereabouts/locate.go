@@ -3,7 +3,9 @@
 package whereabouts
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,17 +19,32 @@ func Locate(folder string) project.Place {
 	if !filepath.IsAbs(folder) {
 		return place // It is a path of another system, such as WSL.
 	}
-	resolved := withoutSymlinks(filepath.Clean(folder))
+	start, missing := cutAfterFirstMissing(filepath.Clean(folder))
+	start = withoutSymlinks(start)
+	resolved := start + missing
 	if resolved != filepath.Clean(folder) {
 		place.Real = resolved
 	}
-	for root := resolved; root != filepath.Dir(root); root = filepath.Dir(root) {
+	for root := start; root != filepath.Dir(root); root = filepath.Dir(root) {
 		if main := mainCheckoutOf(root); main != "" {
 			place.Worktree, place.Main = root, filepath.Join(main, strings.TrimPrefix(resolved, root))
 			break
 		}
 	}
 	return place
+}
+
+// cutAfterFirstMissing sets aside the end of a path that is not on the disk, so that no time is spent on each of its steps.
+func cutAfterFirstMissing(path string) (start, rest string) {
+	for i := len(filepath.VolumeName(path)) + 1; i < len(path); i++ {
+		if !os.IsPathSeparator(path[i]) {
+			continue
+		}
+		if _, err := os.Stat(path[:i]); err != nil && !errors.Is(err, fs.ErrPermission) {
+			return path[:i], path[i:]
+		}
+	}
+	return path, ""
 }
 
 // withoutSymlinks resolves as much of a path as exists.

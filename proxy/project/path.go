@@ -10,19 +10,20 @@ import (
 
 // Within reports whether a path is the folder or lies in it, however either is spelled.
 func Within(inner, folder string) bool {
-	return inner != "" && folder != "" && keyWithin(key(inner), key(folder))
+	return inner != "" && folder != "" && keyWithin(Key(inner), Key(folder))
 }
 
 // SamePath reports whether two spellings name one folder.
-func SamePath(a, b string) bool { return a != "" && b != "" && key(a) == key(b) }
+func SamePath(a, b string) bool { return a != "" && b != "" && Key(a) == Key(b) }
+
+// Key returns a text that is the same for all spellings of a folder.
+func Key(spelled string) string { return keyOn(runtime.GOOS, spelled) }
 
 // IsAbsolute reports whether a path is absolute on any system.
-func IsAbsolute(spelled string) bool { return strings.HasPrefix(key(spelled), "/") }
+func IsAbsolute(spelled string) bool { return strings.HasPrefix(Key(spelled), "/") }
 
 // A key ends in a slash, so that /work is no prefix of /workshop.
 func keyWithin(inner, folder string) bool { return strings.HasPrefix(inner, folder) }
-
-func key(spelled string) string { return keyOn(runtime.GOOS, spelled) }
 
 // keyOn returns the one spelling by which paths are compared. Codex may run in WSL
 // while Patchbay runs on Windows, or the reverse, so both forms are read everywhere.

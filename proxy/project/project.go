@@ -90,9 +90,9 @@ func (rules Rules) deepest(path string) (deepest *Rule) {
 	if path == "" {
 		return nil
 	}
-	inner, depth := key(path), 0
+	inner, depth := Key(path), 0
 	for _, rule := range rules {
-		for _, folder := range []string{key(rule.Folder), key(rule.RealPath())} {
+		for _, folder := range []string{Key(rule.Folder), Key(rule.RealPath())} {
 			if keyWithin(inner, folder) && len(folder) > depth {
 				deepest, depth = rule, len(folder)
 			}

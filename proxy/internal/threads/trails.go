@@ -90,9 +90,11 @@ func (m *Memory) keep(caller route.Caller, where route.Whereabouts, rules projec
 func trimmed(places []project.Place, rules project.Rules) []project.Place {
 	old := max(len(places)-keptPlaces, 0)
 	kept := slices.Clone(places[old:])
+	holding := rules.For(kept)
+	wouldBeLost := func(rule *project.Rule) bool { return !slices.Contains(holding, rule) }
 	for _, place := range slices.Backward(places[:old]) {
-		if longer := slices.Insert(slices.Clone(kept), 0, place); len(rules.For(longer)) > len(rules.For(kept)) {
-			kept = longer
+		if own := rules.For([]project.Place{place}); slices.ContainsFunc(own, wouldBeLost) {
+			kept, holding = slices.Insert(kept, 0, place), append(holding, own...)
 		}
 	}
 	if len(kept) == 0 {
