@@ -77,14 +77,24 @@ func takePiece(entries []conv.Part, tokens int) (piece, rest []conv.Part) {
 		case entries[0].IsMedia():
 			return entries[:1], entries[1:]
 		default:
-			start, end := divide(entries[0].Text.AppendPlain(nil), tokens*conv.BytesPerToken)
-			if len(end) == 0 {
+			parts := divideAll(entries[0].Text.AppendPlain(nil), tokens*conv.BytesPerToken)
+			if len(parts) < 2 {
 				return entries[:1], entries[1:]
 			}
-			return []conv.Part{{Text: rawjson.Quote(start)}}, slices.Concat([]conv.Part{{Text: rawjson.Quote(end)}}, entries[1:])
+			return parts[:1], slices.Concat(parts[1:], entries[1:])
 		}
 	}
 	return entries, nil
+}
+
+// divideAll cuts up the whole of a text at once, so that its end is not copied again for each piece.
+func divideAll(text []byte, limit int) (parts []conv.Part) {
+	for len(text) > 0 {
+		var start []byte
+		start, text = divide(text, limit)
+		parts = append(parts, conv.Part{Text: rawjson.Quote(start)})
+	}
+	return parts
 }
 
 // divide cuts text within a number of bytes, at a line end or a space if there is one nearby, so that no fact is split.
@@ -98,7 +108,8 @@ func divide(text []byte, limit int) (start, end []byte) {
 			return text[:found+1], text[found+1:]
 		}
 	}
-	for !utf8.RuneStart(text[at]) {
+	// Bytes that are not UTF-8 may have no start of a character near them.
+	for earliest := at - (utf8.UTFMax - 1); at > earliest && !utf8.RuneStart(text[at]); {
 		at--
 	}
 	return text[:at], text[at:]
