@@ -70,7 +70,7 @@ func Send(ctx context.Context, m *Message, out *responses.Writer, options Option
 	if options.Capture != nil {
 		options.Capture("upstream-request", m.Body...)
 	}
-	response, err := m.Target.Gateway.Do(connection, call)
+	response, err := m.Target.Gateway.Do(connection, call) //nolint:bodyclose // drain closes it.
 	if err == nil {
 		err = attempt.read(m, response, out, watch, options)
 	}
