@@ -42,13 +42,13 @@ func talkingOfMarkers(name string, isDown *atomic.Bool) proxytest.Script {
 		case r.Says("rollout_path"):
 			return saying(fmt.Sprintf(`{"rollout_summary":"Remember %s","rollout_slug":"work"}`, seen))
 		case task.Role != "user" || len(r.Tools) == 0:
-		case task.Text == "Read the file":
+		case strings.HasSuffix(task.Text, "Read the file"):
 			return shell("cat notes.txt")
-		case task.Text == "Search":
+		case strings.HasSuffix(task.Text, "Search"):
 			return proxytest.Calling("web_search", fmt.Sprintf(`{"query":%q}`, seen))
-		case task.Text == "Delegate":
+		case strings.HasSuffix(task.Text, "Delegate"):
 			return proxytest.Calling("spawn_agent", fmt.Sprintf(`{"message":"Look into %s"}`, seen))
-		case task.Text == "Fill the window":
+		case strings.HasSuffix(task.Text, "Fill the window"):
 			return proxytest.Reply{Text: name + " saw " + seen, Usage: &proxytest.Usage{Input: 95_000, Output: 10}}
 		}
 		return saying(name + " saw " + seen)
@@ -127,7 +127,8 @@ func TestTwoProjectsAtOnceAndNothingOfTheConfinedOneGetsOut(t *testing.T) {
 		free.expect("personal saw "+public, task)
 	}
 	confined.expect("work saw "+secret, "Look", h.writePicture("screen.png"))
-	wantEqual(t, "a picture reached the vision model", strings.Contains(everythingSent(personal), "image_url"), false)
+	wantEqual(t, "a picture reached the vision model", slices.ContainsFunc(personal.Requests(), func(r *proxytest.Request) bool { return len(r.Images()) > 0 }), false)
+	wantEqual(t, "Codex sent the picture", work.Last().Says("An image is left out"), true)
 	wantEqual(t, "a review in a worktree", c.exec("-C", worktree, "review", "Check "+secret).failed, false)
 
 	h.apply("use", "personal/other")

@@ -141,7 +141,7 @@ func (p Permit) checkBudgets(model *catalog.Model) *conv.Error {
 				model.Slug, standing.Name(), quoted(model.Slug), commandToSet(standing.Budget, `"2M tokens/day"`))
 		case standing.IsSpent() && (!inDollars || !model.Prices.AreZero()):
 			higher := standing.Limit
-			higher.Amount *= float64(int(standing.Share()) + 1)
+			higher.Amount *= float64(max(int(standing.Share())+1, 2))
 			return overBudget("%s is spent. It starts again next %s; to raise it now, run `%s`.",
 				standing.Name(), standing.Limit.Period, commandToSet(standing.Budget, quoted(higher.String())))
 		}
