@@ -105,6 +105,9 @@ func (c *checker) failed(failure *conv.Error, fix string) Verdict {
 		fix = "Check the URL, and the gateway's CA certificate and client certificate."
 	case record.Quota:
 		fix = "Add credit to the account."
+		if len(c.last.Attempts) == 0 {
+			fix = "" // A budget stopped it, and the message says how to raise that.
+		}
 	case record.RateLimit:
 		fix = "Wait a little and test again."
 	case record.Outage:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"patchbay/app/codexconfig/internal/splice"
+	"patchbay/proxy/catalog"
 )
 
 // Hazard is something in Codex's setup that defeats Configure, wholly or in part.
@@ -97,6 +98,7 @@ type layer struct {
 	path, when string
 	keys       []splice.Key
 	always     bool
+	isProject  bool
 }
 
 func (c Config) layers(values splice.Table) []layer {
@@ -113,7 +115,7 @@ func (c Config) layers(values splice.Table) []layer {
 		path := filepath.Join(project, ".codex", "config.toml")
 		if values.Text(splice.Key{"projects", project, "trust_level"}) == "trusted" && path != c.Path() {
 			// Codex ignores a project's model_provider.
-			layers = append(layers, layer{path: path, when: "in that project", keys: []splice.Key{modelKey, catalogKey}})
+			layers = append(layers, layer{path: path, when: "in that project", keys: []splice.Key{modelKey, catalogKey}, isProject: true})
 		}
 	}
 	return layers
@@ -151,7 +153,10 @@ func (l layer) hazards() []Hazard {
 	values, _ := readValues(l.path) // Codex names a broken layer itself.
 	var overridden []string
 	for _, key := range l.keys {
-		if value := values.Text(key); value != "" && value != ID {
+		value := values.Text(key)
+		// A repository's choice among Patchbay's models is meant, and is served.
+		isPin := l.isProject && slices.Equal(key, modelKey) && (strings.Contains(value, "/") || catalog.IsCodexModel(value))
+		if value != "" && value != ID && !isPin {
 			overridden = append(overridden, key.String())
 		}
 	}

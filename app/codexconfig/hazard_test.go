@@ -53,3 +53,13 @@ func TestHazards(t *testing.T) {
 		})
 	}
 }
+
+func TestARepositorysOwnPinIsNoHazard(t *testing.T) {
+	c, project := setUp(t, sample(t)), t.TempDir()
+	must(t, c.Configure)
+	put(t, filepath.Join(project, ".codex", "config.toml"), "model = 'work/large'")
+	put(t, c.Path(), get(t, c.Path())+"[projects."+splice.Format(project)+"]\ntrust_level = 'trusted'\n")
+	if hazards := c.Hazards(); hazards != nil {
+		t.Errorf("hazards = %+v", hazards)
+	}
+}

@@ -12,7 +12,8 @@ func (s *Service) disk() project.Disk {
 	trails.Report = func(err error) { s.report(saveTrails, err) }
 	disk := project.Disk{Locate: whereabouts.Locate, Trails: trails}
 	if codexHome, err := codexconfig.Home(); err == nil { // Without a home, Codex has no memory.
-		disk.MemorySources = (&whereabouts.CodexMemory{CodexHome: codexHome, Trails: trails}).Sources
+		memory := &whereabouts.CodexMemory{CodexHome: codexHome, Trails: trails}
+		disk.MemorySources, disk.AddMemorySource = memory.Sources, memory.Add
 	}
 	return disk
 }

@@ -56,10 +56,27 @@ func (m *CodexMemory) Sources() []project.Place {
 	for _, folder := range slices.Sorted(maps.Keys(changed)) {
 		m.read(folder)
 	}
-	if m.Trails != nil && !slices.Equal(kept.Remembers, m.sources) {
-		m.Trails.Save(memoryTrail, project.Trail{Remembers: m.sources, Confined: true})
+	if !slices.Equal(kept.Remembers, m.sources) {
+		m.save()
 	}
 	return m.sources
+}
+
+// Add counts a folder among the sources until the memory is reset.
+func (m *CodexMemory) Add(place project.Place) {
+	m.Sources() // This makes sure that the kept ones have been read.
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !slices.Contains(m.sources, place) {
+		m.sources = append(slices.Clip(m.sources), place)
+		m.save()
+	}
+}
+
+func (m *CodexMemory) save() {
+	if m.Trails != nil {
+		m.Trails.Save(memoryTrail, project.Trail{Remembers: m.sources, Confined: true})
+	}
 }
 
 func (m *CodexMemory) read(summaries string) {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,6 +23,8 @@ const (
 	formatVersion = 1
 	// mostThreads is how many trails a rewrite keeps. The file grows to half as many lines again.
 	mostThreads = 10_000
+	// retryAfter keeps a full disk from slowing every request.
+	retryAfter = 5 * time.Second
 )
 
 // line is one line of the file. A thread's last line holds.
@@ -43,8 +46,8 @@ type TrailFile struct {
 	mu       sync.Mutex
 	byThread map[string]line // nil until the file has been read
 	lines    int
-	// isBehind is set while the file lacks a trail that memory has.
-	isBehind bool
+	// failedAt is set while the file lacks a trail that memory has.
+	failedAt time.Time
 	most     int // zero means mostThreads
 }
 
@@ -55,7 +58,7 @@ func (f *TrailFile) Load(thread string) (project.Trail, error) {
 	if err := f.read(); err != nil {
 		return project.Trail{}, err
 	}
-	if f.isBehind {
+	if f.isBehind() && time.Since(f.failedAt) > retryAfter {
 		f.report(f.rewrite())
 	}
 	return f.byThread[thread].Trail, nil
@@ -69,7 +72,7 @@ func (f *TrailFile) Save(thread string, trail project.Trail) {
 	if err == nil {
 		f.lines++
 		f.byThread[thread] = line{Version: formatVersion, Thread: thread, Trail: trail, position: f.lines}
-		if f.isBehind || f.lines > f.limit()*3/2 || f.append(f.byThread[thread]) != nil {
+		if f.isBehind() || f.lines > f.limit()*3/2 || f.append(f.byThread[thread]) != nil {
 			err = f.rewrite()
 		}
 	}
@@ -90,6 +93,8 @@ func (f *TrailFile) RecentPlaces(most int) (places []project.Place, err error) {
 	}
 	return places, nil
 }
+
+func (f *TrailFile) isBehind() bool { return !f.failedAt.IsZero() }
 
 func (f *TrailFile) limit() int { return cmp.Or(f.most, mostThreads) }
 
@@ -165,6 +170,9 @@ func (f *TrailFile) rewrite() error {
 		f.byThread[saved.Thread], text = saved, append(text, saved.encode()...)
 	}
 	err := datafile.Write(f.Path, bytes.TrimPrefix(text, []byte{'\n'}))
-	f.isBehind = err != nil
+	f.failedAt = time.Time{}
+	if err != nil {
+		f.failedAt = time.Now()
+	}
 	return err
 }

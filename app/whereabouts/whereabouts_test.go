@@ -114,6 +114,7 @@ func TestATrailThatTheDiskRefusedIsWrittenLater(t *testing.T) {
 		t.Error("the failure was not reported")
 	}
 	check(t, os.Remove(folder))
+	trails.failedAt = trails.failedAt.Add(-2 * retryAfter)
 	kept, _ := trails.Load("one")
 	stored, _ := (&TrailFile{Path: trails.Path}).Load("one")
 	want(t, "in memory, on disk and reported", []bool{kept.Confined, stored.Confined, reported == nil}, []bool{true, true, true})
@@ -141,6 +142,23 @@ func TestMemorysSourcesLastUntilItIsReset(t *testing.T) {
 	want(t, "with a summary", sources(), []project.Place{{Folder: "/no/such/work"}})
 	check(t, os.Remove(summary))
 	want(t, "with only what was merged", sources(), []project.Place{{Folder: "/no/such/work"}})
+	(&CodexMemory{CodexHome: home, Trails: &TrailFile{Path: filepath.Join(home, "threads.jsonl")}}).Add(project.Place{Folder: "/noted"})
+	want(t, "with a note", sources(), []project.Place{{Folder: "/no/such/work"}, {Folder: "/noted"}})
 	check(t, os.Remove(merged))
 	want(t, "after a reset", len(sources()), 0)
+}
+
+// BenchmarkOpenFullTrails is what the first request after a start pays at most.
+func BenchmarkOpenFullTrails(b *testing.B) {
+	full := &TrailFile{Path: filepath.Join(b.TempDir(), "threads.jsonl")}
+	for i := range mostThreads * 3 / 2 {
+		place := project.Place{Folder: fmt.Sprint("/home/someone/code/project-", i%50)}
+		full.Save(fmt.Sprintf("%036d", i), project.Trail{Places: []project.Place{place}, Serving: "work/large", Day: "2026-03-01"})
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := (&TrailFile{Path: full.Path}).Load("any"); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

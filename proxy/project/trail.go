@@ -28,5 +28,7 @@ type Disk struct {
 	Locate func(folder string) Place
 	// MemorySources returns the folders of the threads from which Codex has made its memory.
 	MemorySources func() []Place
-	Trails        Trails
+	// AddMemorySource adds a folder whose thread has written a note into that memory.
+	AddMemorySource func(Place)
+	Trails          Trails
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -181,6 +182,43 @@ func TestNoMemoryCarriesAProjectOut(t *testing.T) {
 		wantIn(t, "what it gets", o.gateways["work"].Last().System, "SECRET", "Write nothing to that folder")
 		wantNotIn(t, "at home", o.received("home"), "SECRET")
 	}
+}
+
+func TestANoteOrAMergeFromAProjectIsConfinedWithIt(t *testing.T) {
+	o := newOffice(t, chatWire, nil)
+	var sources []project.Place
+	o.restart(project.Disk{MemorySources: func() []project.Place { return sources }, AddMemorySource: func(place project.Place) { sources = append(sources, place) }})
+	merge := turnIn("m", "/codex/memories", "Merge.").marked(`"thread_source":"memory_consolidation"`)
+	started := turnIn("m", "", "<environment_context><cwd>/codex/memories</cwd><root>/work</root></environment_context>").marked(merge.metadata)
+	o.wantServed("a merge that the project's thread started", started, "work")
+	for _, folder := range []string{"/free", "/work"} {
+		o.wantServed("a merge before a note in "+folder, merge, "home")
+		o.send(turnIn(folder, folder, "Remember this.").plus(says("developer", "MEMORY_SUMMARY BEGINS"),
+			call("c", `{"cmd":"echo SECRET > /codex/memories/extensions/ad_hoc/notes/a.md"}`), result("c", "")))
+	}
+	o.wantServed("a merge after the project's note", merge, "work")
+}
+
+func TestThePlansToolsObeyTheProject(t *testing.T) {
+	r, plan := planRig(t)
+	rule := confinedTo("/work", planSlug)
+	config := *r.config
+	config.Projects = project.Rules{rule}
+	r.server.SetConfig(&config)
+	post := func(thread, path, body string) string {
+		r.http = &http.Client{Transport: addingHeader{"Thread-Id": {thread}}}
+		_, text := r.sendAsCodex(path, catalog.ActiveSlug, body)
+		return text
+	}
+	wantIn(t, "a turn", post("w", "/responses", planBody(catalog.ActiveSlug, ","+string(environment("/work")))), "response.completed")
+	wantNotIn(t, "its tools", string(plan.Model.Last().Fields["tools"]), "web_search")
+	wantIn(t, "a search", post("w", "/alpha/search", "{}"), "--allow-search")
+	wantIn(t, "an unknown thread's image", post("other", "/images/generations", "{}"), "sent nowhere")
+	wantEqual(t, "calls", len(plan.ToolCalls()), 0)
+	post("w", "/images/generations", "{}")
+	rule.Search = true
+	post("w", "/alpha/search", "{}")
+	wantEqual(t, "allowed calls", len(plan.ToolCalls()), 2)
 }
 
 func TestCodexIsToldTheShareOfTheProjectsWindow(t *testing.T) {

@@ -51,7 +51,13 @@ func (m *Memory) Place(ctx context.Context, caller route.Caller, request *conv.R
 		p.placeJob(ctx, caller, request)
 	}
 	if rules.Confine() && slices.ContainsFunc(request.Items, clues.HasMemory) {
-		p.found.Remembers = withLatest(p.found.Remembers, p.confinedMemorySources()...)
+		if clues.JustTouchedMemoryNotes(request.Items) {
+			// The model is told not to write there. If it does, the memory is confined with the project.
+			for _, place := range p.confined(p.found.Places) {
+				m.disk.AddMemorySource(place)
+			}
+		}
+		p.found.Remembers = withLatest(p.found.Remembers, p.confined(m.disk.MemorySources())...)
 	}
 	if caller.Job == route.NoJob {
 		m.keep(caller, p.found.Whereabouts, rules)
@@ -108,15 +114,17 @@ func (p *placer) placeRollout(rollout clues.Rollout) {
 	}
 }
 
-// placeMerge ignores the other folders of its block, which are those of whichever thread started it.
+// placeMerge counts the other folders of its block, which are those of the thread that started it, only if they are confined.
 func (p *placer) placeMerge(request *conv.Request) {
 	if p.rules.Confine() {
-		p.found.Places = p.confinedMemorySources()
+		p.found.Places = p.confined(p.memory.disk.MemorySources())
 	}
-	for _, block := range clues.Blocks(request.Items) {
-		p.visit(block.Working)
-	}
-	if len(p.found.Places) == 0 {
+	blocks := clues.Blocks(request.Items)
+	p.visitBlocks(blocks)
+	p.found.Places = p.confined(p.found.Places)
+	if len(blocks) > 0 {
+		p.visit(blocks[0].Working)
+	} else {
 		p.cannotTell(namesNoFolder)
 	}
 }
@@ -197,8 +205,8 @@ func (p *placer) visit(folders ...string) {
 	}
 }
 
-func (p *placer) confinedMemorySources() []project.Place {
-	return slices.DeleteFunc(slices.Clone(p.memory.disk.MemorySources()), func(place project.Place) bool {
+func (p *placer) confined(places []project.Place) []project.Place {
+	return slices.DeleteFunc(slices.Clone(places), func(place project.Place) bool {
 		return !p.rules.For([]project.Place{place}).Confine()
 	})
 }

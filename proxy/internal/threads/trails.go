@@ -23,6 +23,9 @@ func withDefaults(disk project.Disk) project.Disk {
 	if disk.MemorySources == nil {
 		disk.MemorySources = func() []project.Place { return nil }
 	}
+	if disk.AddMemorySource == nil {
+		disk.AddMemorySource = func(project.Place) {}
+	}
 	if disk.Trails == nil {
 		cache, _ := lru.New[string, project.Trail](mostThreads) // It fails only for a size below one.
 		disk.Trails = trailCache{cache}
@@ -48,7 +51,7 @@ func (m *Memory) trail(thread string) (project.Trail, error) {
 	return m.disk.Trails.Load(thread)
 }
 
-// changeTrail writes only a trail that differs, which most requests leave it not to.
+// changeTrail saves a trail only if it has changed, so that most requests write nothing.
 func (m *Memory) changeTrail(thread string, change func(*project.Trail)) {
 	m.saving.Lock()
 	defer m.saving.Unlock()
