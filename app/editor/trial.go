@@ -70,7 +70,8 @@ func (e *Editor) runChecks(ctx context.Context, slug string, report func(Verdict
 	defer recorder.Close()
 	var mu sync.Mutex
 	var learned []profile.Lesson
-	server := &proxy.Server{Ledger: e.store.NewLedger(),
+	server := &proxy.Server{
+		Ledger:  e.store.NewLedger(),
 		Observe: recorder.Add,
 		Learn: func(lesson profile.Lesson) {
 			mu.Lock()

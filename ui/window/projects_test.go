@@ -33,7 +33,7 @@ func TestAFolderSeenLatelyBecomesAProject(t *testing.T) {
 	u.click("Add rule", "Save")
 	u.sees("needs a model")
 	u.click("Model")
-	u.fill("Search models", "work")
+	u.fill("Search", "work")
 	u.press(fyne.KeyReturn)
 	u.fill("Budget", "5/day")
 	u.click("Save")
