@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,11 +50,13 @@ func (d *door) place(ctx context.Context) threads.Placement {
 
 // renewPermit applies a config's rules, and the present state of its budgets, to the request.
 func (d *door) renewPermit(ctx context.Context, config *Config) *conv.Error {
-	standings, err := d.exchange.server.memory.ledger.Standings(config.Budgets, time.Now())
+	permit := route.NewPermit(config.Projects, d.place(ctx).Whereabouts)
+	budgets := slices.DeleteFunc(slices.Clone(config.Budgets), func(b budget.Budget) bool { return b.Project != "" && b.Project != permit.Folder })
+	standings, err := d.exchange.server.memory.ledger.Standings(budgets, time.Now())
 	if err != nil {
 		return &conv.Error{Fault: record.Quota, Final: true, Message: "Patchbay cannot tell how much of its budgets is spent, so it sent nothing: " + err.Error()}
 	}
-	d.permit = route.NewPermit(config.Projects, standings, d.place(ctx).Whereabouts)
+	d.permit = permit.WithBudgets(standings)
 	d.exchange.journal.Record.Project = d.permit.Folder
 	return nil
 }

@@ -84,4 +84,6 @@ func (r tour) projects() {
 	r.stop("usage-budgets")
 	r.dialogs.reveal(r.findText("By role"))
 	r.stop("usage-projects")
+	// The rest of the tour sends requests that name no folder.
+	r.check(r.install.Editor.RemoveProject(shop))
 }

@@ -87,6 +87,7 @@ func (r tour) run(t *testing.T) {
 	r.fillWithSamples()
 	r.everyPage()
 	r.otherDialogs()
+	r.projects()
 	r.trouble()
 	r.movingIn()
 }

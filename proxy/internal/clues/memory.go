@@ -14,8 +14,18 @@ func IsMemory(part conv.Part) bool {
 }
 
 // HasMemory reports whether an item holds that memory.
-func HasMemory(item conv.Item) bool {
+func HasMemory(item *conv.Item) bool {
 	return item.Kind == conv.DeveloperItem && slices.ContainsFunc(item.Parts, IsMemory)
+}
+
+// AnyHasMemory reports whether a thread has been given that memory.
+func AnyHasMemory(items []conv.Item) bool {
+	for i := range items {
+		if HasMemory(&items[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // JustTouchedMemoryNotes reports whether one of the model's latest calls names the notes that Codex merges into its memory.

@@ -32,10 +32,10 @@ func Apply(request *conv.Request, permit route.Permit, note conv.Noter) {
 		}
 		return tool.Type == "namespace" && tool.Name == memoryTools
 	})
-	request.Items = slices.Clone(request.Items)
-	for i, item := range request.Items {
-		if clues.HasMemory(item) {
-			request.Items[i] = withMemoryLimited(item, permit.WithholdsMemory, note)
+	for i := range request.Items {
+		if clues.HasMemory(&request.Items[i]) {
+			request.Items = slices.Clone(request.Items)
+			request.Items[i] = withMemoryLimited(request.Items[i], permit.WithholdsMemory, note)
 		}
 	}
 }

@@ -37,9 +37,9 @@ type Permit struct {
 	standings []budget.Standing
 }
 
-// NewPermit applies the user's rules and budgets to a request.
-func NewPermit(rules project.Rules, standings []budget.Standing, where Whereabouts) Permit {
-	p := Permit{holding: rules.For(where.Places), standings: standings}
+// NewPermit applies the user's rules to a request.
+func NewPermit(rules project.Rules, where Whereabouts) Permit {
+	p := Permit{holding: rules.For(where.Places)}
 	if rules.Confine() {
 		p.unplaced = where.Unknown
 	}
@@ -53,6 +53,12 @@ func NewPermit(rules project.Rules, standings []budget.Standing, where Whereabou
 	p.WithholdsMemory = slices.ContainsFunc(rules.For(where.Remembers), func(rule *project.Rule) bool {
 		return rule.Confines() && !slices.Contains(p.holding, rule)
 	})
+	return p
+}
+
+// WithBudgets returns the permit as it is under budgets that are spent so far.
+func (p Permit) WithBudgets(standings []budget.Standing) Permit {
+	p.standings = standings
 	return p
 }
 

@@ -99,7 +99,7 @@ func (c chance) trial() trial {
 	}
 	r.spent = budget.Standing{Budget: budget.Budget{Gateway: pick(c, "a", "none"), Limit: budget.Limit{Amount: 1, InTokens: c.IntN(2) == 0, Period: budget.Day}}, Spent: 1}
 	r.facts = Facts{
-		Slug: c.slug(), Caller: c.caller(), Permit: NewPermit(r.projects, []budget.Standing{r.spent}, r.where),
+		Slug: c.slug(), Caller: c.caller(), Permit: NewPermit(r.projects, r.where).WithBudgets([]budget.Standing{r.spent}),
 		Served: pick(c, "", c.model(), "gone/x"), ParentSlug: c.slug(), Resting: map[string]bool{c.model(): true},
 	}
 	return r

@@ -50,7 +50,7 @@ func (m *Memory) Place(ctx context.Context, caller route.Caller, request *conv.R
 	default:
 		p.placeJob(ctx, caller, request)
 	}
-	if rules.Confine() && slices.ContainsFunc(request.Items, clues.HasMemory) {
+	if rules.Confine() && clues.AnyHasMemory(request.Items) {
 		if clues.JustTouchedMemoryNotes(request.Items) {
 			// The model is told not to write there. If it does, the memory is confined with the project.
 			for _, place := range p.confined(p.found.Places) {
