@@ -37,10 +37,10 @@ func BenchmarkDoor(b *testing.B) {
 			for b.Loop() {
 				x := server.newExchange(config, record.Turn)
 				x.header, x.request, x.caller = http.Header{}, request, route.Caller{Role: record.Turn, IsCodex: true, Thread: "one"}
-				if x.renewPermit(b.Context(), config) != nil || x.renewPermit(b.Context(), config) != nil || !x.permit.IsConfined() {
+				if x.door.renewPermit(b.Context(), config) != nil || x.door.renewPermit(b.Context(), config) != nil || !x.door.permit.IsConfined() {
 					b.Fatal("the request was not placed")
 				}
-				confine.Apply(new(*request), x.permit, x.journal.Note)
+				confine.Apply(new(*request), x.door.permit, x.journal.Note)
 			}
 		})
 	}

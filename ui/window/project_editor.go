@@ -27,11 +27,23 @@ type projectEditor struct {
 	isNew   bool
 	setters map[*input]func(*settings.Project, string)
 	failure *kit.Slot
-	saver   *saver
+	model   *kit.Select
+	// allowed shows the permissions, less that of the chosen model's own gateway.
+	allowed     *kit.Slot
+	permissions []permission
+	saver       *saver
+}
+
+// permission is the row for one place that a project's code may go to.
+type permission struct {
+	gateway string // empty for the web search
+	row     kit.Object
 }
 
 func (p *projectEditor) build(stored settings.Project, isNew bool) page {
 	p.project, p.isNew, p.failure, p.setters = stored, isNew, kit.NewSlot(), map[*input]func(*settings.Project, string){}
+	p.model, p.allowed = p.picker.newSelect(i18n.T("Model"), i18n.T("None"), anyModel), kit.NewSlot()
+	p.model.OnChange = func(string) { p.update() }
 	submit := kit.Primary(i18n.T("Save"), p.onSave)
 	p.saver = p.work.newSaver(submit)
 	back := func() { p.nav.open(p.nav.projects()) }
@@ -43,11 +55,12 @@ func (p *projectEditor) build(stored settings.Project, isNew bool) page {
 	}
 	fields = append(fields,
 		p.text("model", i18n.T("Model"), i18n.T("Serves this folder's threads, whichever model is active."),
-			p.picker.newSelect(i18n.T("Model"), i18n.T("None"), anyModel), func(p *settings.Project) *string { return &p.Model }),
+			p.model, func(p *settings.Project) *string { return &p.Model }),
 		p.text("budget", i18n.T("Budget"), budgetHelp(),
 			kit.NewEntry(i18n.T("Budget"), i18n.T("No limit")), func(p *settings.Project) *string { return &p.Budget }))
+	p.addPermissions()
 	body := scrollingPage(head, p.failure, kit.Card(fields...),
-		kit.Section(i18n.T("Beside its model's gateway, its code may go to"), kit.List(p.permissions()...)))
+		kit.Section(i18n.T("Beside its model's gateway, its code may go to"), p.allowed))
 	return page{
 		section: projectsSection,
 		view:    withFooter(body, kit.Grow(p.saver.progress), kit.Secondary(i18n.T("Cancel"), back), submit),
@@ -70,15 +83,15 @@ func (p *projectEditor) text(name, label, help string, box drawnControl, field f
 	return p.form.add(in)
 }
 
-func (p *projectEditor) permissions() (rows []kit.Object) {
-	check := func(label, help string, isOn func() bool, set func(*settings.Project, bool)) {
+func (p *projectEditor) addPermissions() {
+	check := func(gateway, label, help string, isOn func() bool, set func(*settings.Project, bool)) {
 		box := kit.NewCheck(label, func(bool) {})
 		in := &input{name: "allow " + label, control: box, field: kit.NewSetting(label, help, box), stored: func() string { return strconv.FormatBool(isOn()) }}
 		p.setters[in] = func(edited *settings.Project, value string) { set(edited, value == "true") }
-		rows = append(rows, p.form.add(in))
+		p.permissions = append(p.permissions, permission{gateway, p.form.add(in)})
 	}
 	gateway := func(name, label, help string) {
-		check(label, help, func() bool { return slices.Contains(p.project.Allow, name) }, func(edited *settings.Project, on bool) {
+		check(name, label, help, func() bool { return slices.Contains(p.project.Allow, name) }, func(edited *settings.Project, on bool) {
 			edited.Allow = slices.DeleteFunc(slices.Clone(edited.Allow), func(other string) bool { return other == name })
 			if on {
 				edited.Allow = append(edited.Allow, name)
@@ -88,10 +101,9 @@ func (p *projectEditor) permissions() (rows []kit.Object) {
 	for _, g := range p.data.state.Settings.Gateways {
 		gateway(g.Name, g.Name, hostOf(g.URL))
 	}
-	check(i18n.T("Web search"), i18n.T("The model's queries go to a search service."),
+	check("", i18n.T("Web search"), i18n.T("The model's queries go to a search service."),
 		func() bool { return p.project.AllowSearch }, func(edited *settings.Project, on bool) { edited.AllowSearch = on })
 	gateway(project.AnyGateway, i18n.T("Anywhere"), i18n.T("The project is not confined, and Codex may make memories of it."))
-	return rows
 }
 
 func (p *projectEditor) update() {
@@ -99,6 +111,16 @@ func (p *projectEditor) update() {
 		p.project = *stored
 		p.form.follow()
 	}
+	own := (&settings.Project{Model: p.model.Value()}).OwnGateway()
+	p.allowed.Draw(func() kit.Object {
+		var rows []kit.Object
+		for _, other := range p.permissions {
+			if own == "" || other.gateway != own {
+				rows = append(rows, other.row)
+			}
+		}
+		return kit.List(rows...)
+	}, own)
 }
 
 // changes holds only the fields that were edited, so that a change made elsewhere meanwhile stays.
