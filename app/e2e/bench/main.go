@@ -18,6 +18,7 @@ import (
 type options struct {
 	binary, gatewayAddress, only, wires, capture string
 	rounds, scale                                int
+	startRivals                                  string
 	network, http1                               bool
 	rivals                                       []*contender
 }
@@ -34,6 +35,7 @@ func main() {
 	flag.IntVar(&o.scale, "scale", 1, "multiply the size of every workload")
 	flag.BoolVar(&o.network, "network", false, "in place of the workloads, time the real Codex over a slow link, direct and through Patchbay")
 	flag.BoolVar(&o.http1, "http1", false, "with -network, a gateway that has no HTTP/2")
+	flag.StringVar(&o.startRivals, "start-rivals", "", "with -network, a `program` that starts the rivals, given the gateway's URL and its CA file")
 	flag.Func("rival", "another proxy, as `NAME,URL,PID,MODEL[,TOKEN]`; it runs on the chat wire", func(spec string) error {
 		rival, err := parseRival(spec)
 		o.rivals = append(o.rivals, rival)

@@ -34,6 +34,14 @@ func runNetwork(o options) error {
 	}
 	defer func() { _ = os.RemoveAll(t.folder) }()
 	names := []string{"Direct", "Patchbay, first task", "Patchbay, next task"}
+	for _, rival := range o.rivals {
+		names = append(names, rival.name)
+	}
+	if o.startRivals != "" {
+		if err := exec.Command(o.startRivals, t.gateway.url, filepath.Join(t.folder, "ca.pem")).Run(); err != nil {
+			return fmt.Errorf("cannot start the rivals: %w", err)
+		}
+	}
 	timings := make([][]timing, len(names))
 	for range o.rounds {
 		round, err := t.round(o)
@@ -86,22 +94,26 @@ func (t *task) round(o options) (timings []timing, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, patchbay.stop()) }()
-	direct, err := os.MkdirTemp(t.folder, "codex")
-	if err != nil {
-		return nil, err
-	}
-	provider := fmt.Sprintf("[model_providers.direct]\nname = \"direct\"\nbase_url = %q\nenv_key = \"BENCH_KEY\"\n", t.gateway.url)
-	configure := exec.Command(o.binary, "codex", "configure")
-	configure.Env = t.environment(patchbay.home)
-	err = errors.Join(
-		os.WriteFile(filepath.Join(direct, "config.toml"), []byte("model = \"coder\"\nmodel_provider = \"direct\"\n"+t.quietConfig+provider), 0o600),
-		os.WriteFile(filepath.Join(patchbay.home, "config.toml"), []byte(t.quietConfig), 0o600),
-		configure.Run())
+	direct, err := t.codexHome(t.gateway.url, "coder")
 	if err != nil {
 		return nil, err
 	}
 	// Patchbay's first task comes after the direct one, so that it has been idle for a while.
-	for _, home := range []string{direct, patchbay.home, patchbay.home} {
+	homes := []string{direct, patchbay.home, patchbay.home}
+	for _, rival := range o.rivals {
+		home, err := t.codexHome(rival.url, rival.model)
+		if err != nil {
+			return nil, err
+		}
+		homes = append(homes, home)
+	}
+	configure := exec.Command(o.binary, "codex", "configure")
+	configure.Env = t.environment(patchbay.home)
+	err = errors.Join(os.WriteFile(filepath.Join(patchbay.home, "config.toml"), []byte(t.quietConfig), 0o600), configure.Run())
+	if err != nil {
+		return nil, err
+	}
+	for _, home := range homes {
 		one, err := t.run(home)
 		if err != nil {
 			return nil, err
@@ -109,6 +121,16 @@ func (t *task) round(o options) (timings []timing, err error) {
 		timings = append(timings, one)
 	}
 	return timings, nil
+}
+
+// codexHome returns a scratch home for a Codex that asks for a model at a URL.
+func (t *task) codexHome(url, model string) (string, error) {
+	home, err := os.MkdirTemp(t.folder, "codex")
+	if err != nil {
+		return "", err
+	}
+	config := fmt.Sprintf("model = %q\nmodel_provider = \"other\"\n%s[model_providers.other]\nname = \"other\"\nbase_url = %q\nenv_key = \"BENCH_KEY\"\n", model, t.quietConfig, url)
+	return home, os.WriteFile(filepath.Join(home, "config.toml"), []byte(config), 0o600)
 }
 
 func (t *task) environment(home string) []string {
