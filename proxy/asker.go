@@ -153,7 +153,7 @@ func (a *asker) learnWindow(failure *conv.Error) {
 		shown = tokens / 1000 * 1000
 	}
 	if shown >= smallestWindow && (shown < believed || !known) {
-		memory.lessons.LearnWindow(a.target, shown, failure)
+		memory.lessons.LearnWindow(a.target, a.question.request, shown, failure)
 	}
 }
 

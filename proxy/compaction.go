@@ -42,7 +42,7 @@ func compactRemotely(ctx context.Context, x *exchange) (conv.Outcome, *conv.Erro
 	}
 	if lacksEndpoint && x.journal.Record.Gateway == native.asker.target.Gateway.Name {
 		// The model is there, so it was the endpoint that was missing.
-		x.server.memory.lessons.LearnNoCompactEndpoint(native.asker.target, refusal)
+		x.server.memory.lessons.LearnNoCompactEndpoint(native.asker.target, x.request, refusal)
 	}
 	item := responses.CompactionItem(summary)
 	if x.request.CompactEndpoint {

@@ -10,6 +10,7 @@ import (
 
 	"patchbay/proxy/gateway"
 	"patchbay/proxy/internal/conv"
+	"patchbay/proxy/internal/journal"
 	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/record"
@@ -44,13 +45,13 @@ func (b *Book) About(g *gateway.Gateway, modelID string) (found []profile.Lesson
 }
 
 // LearnWindow remembers the context window that an overflow has shown.
-func (b *Book) LearnWindow(t *upstream.Target, tokens int, cause *conv.Error) {
-	b.add(newLesson(t, hint{profile.WindowFlag, strconv.Itoa(tokens)}, cause))
+func (b *Book) LearnWindow(t *upstream.Target, request *conv.Request, tokens int, cause *conv.Error) {
+	b.add(newLesson(t, request, hint{profile.WindowFlag, strconv.Itoa(tokens)}, cause))
 }
 
 // LearnNoCompactEndpoint remembers that a gateway does not serve /responses/compact.
-func (b *Book) LearnNoCompactEndpoint(t *upstream.Target, cause *conv.Error) {
-	b.add(newLesson(t, hint{profile.CompactFlag, "false"}, cause))
+func (b *Book) LearnNoCompactEndpoint(t *upstream.Target, request *conv.Request, cause *conv.Error) {
+	b.add(newLesson(t, request, hint{profile.CompactFlag, "false"}, cause))
 }
 
 func (b *Book) add(lesson profile.Lesson) {
@@ -70,7 +71,10 @@ func sameLesson(a, b profile.Lesson) bool {
 }
 
 // newLesson gives a hint its scope and its life. Those that cost the user something expire soonest.
-func newLesson(t *upstream.Target, h hint, cause *conv.Error) profile.Lesson {
+// Lessons are stored, so the reason leaves out what the refusal quotes of the request.
+func newLesson(t *upstream.Target, request *conv.Request, h hint, refusal *conv.Error) profile.Lesson {
+	cause := *refusal
+	cause.Message = journal.WithoutQuotes(cause.Message, request)
 	lesson := profile.Lesson{
 		Gateway: t.Gateway.Name, URL: t.Gateway.URL, Model: t.Model.ID,
 		Flag: h.flag, Value: h.value, Reason: conv.Clip(cause.WithStatus(), conv.LongestName),

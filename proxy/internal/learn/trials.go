@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"patchbay/proxy/internal/conv"
-	"patchbay/proxy/internal/journal"
 	"patchbay/proxy/internal/upstream"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/record"
@@ -51,7 +50,7 @@ func (t *Trials) Review(sent *upstream.Message, failure *conv.Error) *conv.Error
 		return nil
 	}
 	if refusesFormat(failure) && triedEveryFormat(sent) {
-		t.Book.add(lessonFromRefusal(sent, noStructuredOutput, failure))
+		t.Book.add(newLesson(sent.Target, sent.Prompt.Request, noStructuredOutput, failure))
 		return upstream.NoStructuredOutput()
 	}
 	reported := t.wires.failureToReport(sent.Target, failure)
@@ -97,7 +96,7 @@ func (t *Trials) Next(sent *upstream.Message, cause *conv.Error) (lesson profile
 		hints = append(hints, hint{profile.WireFlag, string(wire)})
 	}
 	for _, hint := range hints {
-		lesson := lessonFromRefusal(sent, hint, cause)
+		lesson := newLesson(sent.Target, sent.Prompt.Request, hint, cause)
 		if t.changesRequest(sent, lesson) {
 			t.begin(trial{hint: hint, lesson: lesson, cause: cause})
 			return lesson, true
@@ -123,11 +122,4 @@ func (t *Trials) changesRequest(sent *upstream.Message, lesson profile.Lesson) b
 	}
 	next := t.Encode(sent.Target.With(lesson))
 	return next != nil && !next.SameBody(sent)
-}
-
-// lessonFromRefusal leaves out what the refusal quotes of the prompt, because lessons are stored.
-func lessonFromRefusal(sent *upstream.Message, h hint, refusal *conv.Error) profile.Lesson {
-	cause := *refusal
-	cause.Message = journal.WithoutQuotes(cause.Message, sent.Prompt.Request)
-	return newLesson(sent.Target, h, &cause)
 }
