@@ -5,5 +5,5 @@ package product
 // cannot be embedded, so a test checks that it agrees with these.
 const (
 	Name    = "Patchbay"
-	Version = "0.1.0"
+	Version = "0.2.0"
 )
