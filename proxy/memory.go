@@ -35,7 +35,7 @@ func newMemory(s *Server) *memory {
 		threads:   threads.NewMemory(s.Disk),
 		ledger:    cmp.Or(s.Ledger, &budget.Ledger{}),
 		prompts:   promptdiff.NewMemory(),
-		replay:    replay.NewMemory(),
+		replay:    replay.NewMemory(s.Origins),
 		images:    images.NewMemory(),
 		describer: vision.NewDescriber(s.Descriptions),
 	}

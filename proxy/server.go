@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"patchbay/proxy/budget"
+	"patchbay/proxy/internal/replay"
 	"patchbay/proxy/internal/vision"
 	"patchbay/proxy/profile"
 	"patchbay/proxy/project"
@@ -34,6 +35,8 @@ type Server struct {
 	Rediscover func(ctx context.Context, gateway string)
 	// Descriptions keeps what the vision model has said of images across restarts.
 	Descriptions vision.Store
+	// Origins keeps which gateway made each piece of unmarked reasoning state across restarts.
+	Origins replay.Store
 	// Disk lets the proxy tell which project a thread works in, also after a restart.
 	Disk project.Disk
 	// Ledger counts what is spent against Config.Budgets.

@@ -1,6 +1,10 @@
 package codexconfig
 
-import "errors"
+import (
+	"errors"
+	"net/netip"
+	"slices"
+)
 
 // Unpin undoes a choice made with /model, so that new threads follow the
 // active model again. It returns the slug that was pinned, or "".
@@ -18,6 +22,22 @@ func (c Config) Unpin() (was string, err error) {
 		return err
 	})
 	return was, err
+}
+
+// FormerAddress returns the loopback address at which Codex still expects this
+// data folder's proxy, or "" if that is c.Address or there is none.
+func (c Config) FormerAddress() string {
+	values, _ := readValues(c.Path()) // A file that Codex cannot read expects nothing.
+	args := shimArgs(values)
+	i := slices.Index(args, any("--address"))
+	if i < 0 || i+1 == len(args) || shimHome(values) != c.DataDir {
+		return ""
+	}
+	text, _ := args[i+1].(string)
+	if address, err := netip.ParseAddrPort(text); err != nil || !address.Addr().IsLoopback() || text == c.Address {
+		return ""
+	}
+	return text
 }
 
 // Mend follows a moved binary or a changed address, in every Codex home that

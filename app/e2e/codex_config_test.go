@@ -190,14 +190,28 @@ func TestTakenPortIsRefusedAndCodexFollowsToAnother(t *testing.T) {
 	}
 }
 
-func TestAddressEditedByHandWhileStopped(t *testing.T) {
-	h, _ := stoppedHome(t)
-	c := h.configureCodex(currentCodex)
+func editAddressByHand(t *testing.T, h *home) (old string) {
 	old, file := h.address, filepath.Join(h.data, "settings.toml")
 	text, err := os.ReadFile(file)
 	check(t, err)
 	h.address = freeAddress(t)
 	check(t, os.WriteFile(file, []byte(strings.Replace(string(text), old, h.address, 1)), 0o600))
+	return old
+}
+
+func TestFirstRunWorksAfterTheAddressIsEditedByHand(t *testing.T) {
+	h, _ := stoppedHome(t)
+	c := h.configureCodex(currentCodex)
+	old := editAddressByHand(t, h)
+	wantAnswer(t, c.exec("Hello"), "ready")
+	wantEqual(t, "the token for a Codex that has read the old address", h.run("token", "--start", "--address", old), h.run("token"))
+	wantIn(t, "config.toml", h.codexConfig(), h.address)
+}
+
+func TestAddressEditedByHandWhileStoppedAndTheOldOneTaken(t *testing.T) {
+	h, _ := stoppedHome(t)
+	c := h.configureCodex(currentCodex)
+	old := editAddressByHand(t, h)
 
 	listener, err := net.Listen("tcp", old)
 	check(t, err)

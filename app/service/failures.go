@@ -22,6 +22,7 @@ const (
 	saveLessons    task = "save lessons"
 	saveActivity   task = "save activity"
 	saveTrails     task = "save threads' folders"
+	saveOrigins    task = "save origins of reasoning"
 	saveCaptures   task = "save captures"
 )
 

@@ -72,6 +72,9 @@ func (s *Service) followAddress() error {
 	if state.SettingsErr != nil && len(state.Settings.Gateways) == 0 {
 		return state.SettingsErr // There are no good settings to take an address from.
 	}
+	if s.former.address() == state.Settings.Listen {
+		s.former.shutDownServer() // The user has gone back to it. The listener gets it at its next attempt at the latest.
+	}
 	err := s.listener.moveTo(state.Settings.Listen)
 	s.report(listen, err)
 	now := process.Info{Address: s.listener.address()}

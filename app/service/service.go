@@ -15,6 +15,7 @@ import (
 	"patchbay/app/capture"
 	"patchbay/app/descriptions"
 	"patchbay/app/health"
+	"patchbay/app/origins"
 	"patchbay/app/process"
 	"patchbay/app/store"
 	"patchbay/app/usage"
@@ -34,10 +35,12 @@ type Service struct {
 	ledger    *budget.Ledger
 	board     activity.Board
 	history   *activity.History
+	origins   *origins.Folder
 	failures  failures
 	notifier  *notifier
 	lessons   lessonQueue
 	listener  *listener
+	former    *formerListener
 	refresher *refresher
 	modelData *modelDataUpdater
 	memory    *memoryReleaser
@@ -74,6 +77,7 @@ func Start(files *store.Store, stayUp bool) (*Service, error) {
 	changes, err := files.Changes(ctx)
 	s.report(watchFiles, err)
 	s.reload()
+	s.former.open(files.Home)
 	if err := s.followAddress(); err != nil && !stayUp {
 		s.Stop(ctx)
 		return nil, err
@@ -94,13 +98,15 @@ func newService(files *store.Store, claim *process.ProxyClaim, token string) *Se
 	s.board.Restore(activity.ReadHistory(files.Home.ActivityFolder()))
 	s.history = activity.OpenHistory(files.Home.ActivityFolder())
 	s.listener = newListener(http.HandlerFunc(s.serve), s.log)
+	s.former = newFormerListener(http.HandlerFunc(s.serve), s.log)
+	s.origins = origins.Open(files.Home.Path("origins"), func(err error) { s.report(saveOrigins, err) })
 	s.refresher = newRefresher(s.discover, s.wake)
 	s.modelData = &modelDataUpdater{store: files, log: s.log}
 	s.ledger = files.NewLedger()
 	captures := capture.NewFolder(files.Home.CaptureFolder())
 	s.proxy = &proxy.Server{
 		Observe: s.observe, Learn: s.learn, FindModel: s.findModel, Rediscover: s.rediscover, Status: s.routes(), Log: s.log,
-		Disk: s.disk(), Ledger: s.ledger,
+		Disk: s.disk(), Ledger: s.ledger, Origins: s.origins,
 		Descriptions: descriptions.Folder(s.store.Home.Path("descriptions")),
 		Capture:      func(id uint64, part string, body []byte) { s.report(saveCaptures, captures.Save(id, part, body)) },
 	}
@@ -124,6 +130,8 @@ func (s *Service) run(ctx context.Context, changes <-chan struct{}) {
 			}
 		case <-s.relisten.C:
 			_ = s.followAddress()
+		case <-s.former.unused.C:
+			s.former.shutDownServer()
 		case <-s.wake:
 			s.saveLessons()
 		case <-time.After(untilMidnight()):
@@ -145,17 +153,21 @@ func (s *Service) Stop(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, process.QuitLimit)
 	defer cancel()
 	context.AfterFunc(ctx, s.listener.cutStreams)
+	context.AfterFunc(ctx, s.former.cutStreams)
 	s.stop()
 	s.running.Wait()
 	s.refresher.wait()
 	s.modelData.wait()
+	s.former.shutDownServer()
 	s.listener.close()
+	s.former.close()
 	s.handlers.Lock() // Requests that were cut still report their end.
 	s.saveLessons()
 	s.handlers.Unlock()
 	s.memory.stop()
 	s.usage.Close()
 	s.history.Close()
+	s.origins.Close()
 	s.log.Info("stopped")
 	s.logFile.close()
 	s.claim.Release()

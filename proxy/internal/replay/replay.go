@@ -3,7 +3,11 @@
 package replay
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"hash/maphash"
+	"iter"
+	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -16,21 +20,44 @@ import (
 
 const mostRemembered = 16384
 
-// Memory knows opaque state by its hash. Losing it costs at most a retry. It is safe for concurrent use.
+// Store keeps the origins of unmarked state across restarts.
+type Store interface {
+	// All returns each saved digest with its origin, the oldest first.
+	All() iter.Seq2[uint64, string]
+	Save(digest uint64, origin string)
+}
+
+// Memory knows opaque state by its hash. It is safe for concurrent use.
 type Memory struct {
-	// origins says which gateway made the state that passed through unmarked.
-	origins *lru.Cache[uint64, string]
+	// origins says which gateway made the state that passed through unmarked. Its first call reads the store.
+	origins func() *lru.Cache[uint64, string]
+	store   Store
 	// rejected holds the signatures that their own model has refused.
 	rejected *lru.Cache[uint64, struct{}]
 	seed     maphash.Seed
 }
 
-// NewMemory returns an empty Memory.
-func NewMemory() *Memory {
-	// A cache fails only for a size below one.
+// NewMemory returns a Memory that knows what store does. With a nil store it forgets everything at a restart.
+func NewMemory(store Store) *Memory {
+	rejected, _ := lru.New[uint64, struct{}](mostRemembered) // A cache fails only for a size below one.
+	origins := sync.OnceValue(func() *lru.Cache[uint64, string] { return readOrigins(store) })
+	return &Memory{origins: origins, store: store, rejected: rejected, seed: maphash.MakeSeed()}
+}
+
+func readOrigins(store Store) *lru.Cache[uint64, string] {
 	origins, _ := lru.New[uint64, string](mostRemembered)
-	rejected, _ := lru.New[uint64, struct{}](mostRemembered)
-	return &Memory{origins: origins, rejected: rejected, seed: maphash.MakeSeed()}
+	if store != nil {
+		for digest, origin := range store.All() {
+			origins.Add(digest, origin)
+		}
+	}
+	return origins
+}
+
+// digest is stored, so unlike Memory.hash it is the same in every run.
+func digest(data rawjson.Text) uint64 {
+	sum := sha256.Sum256(data)
+	return binary.BigEndian.Uint64(sum[:])
 }
 
 func (m *Memory) hash(data rawjson.Text) uint64 { return maphash.Bytes(m.seed, data) }
@@ -53,18 +80,24 @@ func (m *Memory) Allows(t *upstream.Target, request *conv.Request, item conv.Ite
 	if t.Model.OnPlan() && state.Kind == conv.Unmarked && item.Kind != conv.CompactionItem {
 		return false
 	}
-	hash := m.hash(state.Data)
-	if origin, known := m.origins.Peek(hash); known && origin != t.Origin {
-		return false
+	if state.Kind == conv.Unmarked {
+		if origin, known := m.origins().Peek(digest(state.Data)); known && origin != t.Origin {
+			return false
+		}
 	}
-	return item.Kind == conv.CompactionItem || !t.Profile.DropSignatures && !m.rejected.Contains(hash)
+	return item.Kind == conv.CompactionItem || !t.Profile.DropSignatures && !m.rejected.Contains(m.hash(state.Data))
 }
 
-// RememberOrigin notes that a full gateway made the state in an answer.
+// RememberOrigin notes that a full gateway made the unmarked state in an answer.
 func (m *Memory) RememberOrigin(t *upstream.Target, answer []conv.Item) {
 	for _, item := range answer {
-		if len(item.State.Data) > 0 {
-			m.origins.Add(m.hash(item.State.Data), t.Origin)
+		if item.State.Kind != conv.Unmarked || len(item.State.Data) == 0 {
+			continue
+		}
+		made := digest(item.State.Data)
+		m.origins().Add(made, t.Origin)
+		if m.store != nil {
+			m.store.Save(made, t.Origin)
 		}
 	}
 }
