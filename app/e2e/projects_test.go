@@ -145,8 +145,10 @@ func TestTwoProjectsAtOnceAndNothingOfTheConfinedOneGetsOut(t *testing.T) {
 	moved.expect("work saw "+secret, "Fill the window")
 	moved.expect("work saw "+secret, "After a compaction")
 	wantEqual(t, "Codex compacted for the project's window, not the active model's", work.Last().Says("Read the file") && len(work.Last().Calls()) == 0, true)
+	ended := c.exec("-C", worktree, unconfined, "Read the file")
 	proxy.kill()
 	h.serve()
+	wantEqual(t, "a resume elsewhere", c.exec("-C", hobby, "resume", ended.thread, "Go on").answer(), "work saw "+secret)
 	moved.expect("work saw "+secret, "After a restart")
 	free.expect("personal saw "+public, "After a restart")
 

@@ -26,8 +26,11 @@ func checkPrices(typed string, models ...*catalog.Model) error {
 	return nil
 }
 
-// checkOverallBudget looks at every model that the settings put to use.
-func (e *Editor) checkOverallBudget(s *settings.Settings) error {
+// checkOverallBudget looks at every model that the settings put to use, if the budget has changed.
+func (e *Editor) checkOverallBudget(s *settings.Settings, before string) error {
+	if s.Budget == before {
+		return nil
+	}
 	state := e.store.StateOf(s)
 	models := []*catalog.Model{state.Catalog.Active()}
 	for _, slug := range []string{s.AutoReviewModel, s.VisionModel, s.SubagentModel, s.BackgroundModel} {

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -30,10 +31,7 @@ func (e *Editor) Set(ctx context.Context, name, value string) (Notes, error) {
 		if key.Name == "search.key_env" && s.Search.KeyEnv != "" {
 			s.Search.Credential = settings.Credential{KeyEnv: s.Search.KeyEnv}
 		}
-		err := s.Validate()
-		if err == nil && key.Name == "budget" {
-			err = e.checkOverallBudget(s)
-		}
+		err := cmp.Or(s.Validate(), e.checkOverallBudget(s, before.Budget))
 		after = *s
 		return err
 	})

@@ -21,8 +21,8 @@ func BudgetName(b budget.Budget) string {
 
 // Spent says how much of a budget is spent.
 func Spent(standing budget.Standing) string {
-	spent, limit := usage.FormatSpent(standing), usage.FormatCost(standing.Limit.Amount)
-	if limit = strings.TrimSuffix(limit, ".00"); standing.Limit.InTokens {
+	spent, limit := usage.FormatSpent(standing), strings.TrimSuffix(usage.FormatCost(standing.Limit.Amount), ".00")
+	if standing.Limit.InTokens {
 		limit = i18n.T("%s tokens", usage.FormatTokens(int64(standing.Limit.Amount)))
 	}
 	switch standing.Limit.Period {

@@ -120,6 +120,22 @@ func (r trial) fault(model *catalog.Model) string {
 	return ""
 }
 
+func (r trial) check(t *testing.T, rules Rules) Plan {
+	plan, err := Make(rules, r.facts)
+	for _, model := range plan.Models {
+		if fault := r.fault(model); fault != "" {
+			t.Fatalf("%+v may go to %s, but %s", r.facts, model.Slug, fault)
+		}
+	}
+	if again, _ := Make(rules, r.facts); !reflect.DeepEqual(again.Notes, plan.Notes) || len(again.Models) != len(plan.Models) {
+		t.Fatalf("%+v gave two plans", r.facts)
+	}
+	if err == nil && len(plan.Models) == 0 && plan.OverBudget == nil {
+		t.Fatalf("%+v gave an empty plan with no reason", r.facts)
+	}
+	return plan
+}
+
 func TestNoPlanLeavesItsProjectOrItsBudget(t *testing.T) {
 	outcomes := map[string]int{}
 	for seed := range uint64(100) {
@@ -127,18 +143,7 @@ func TestNoPlanLeavesItsProjectOrItsBudget(t *testing.T) {
 		rules := c.rules()
 		for range 200 {
 			r := c.trial()
-			plan, err := Make(rules, r.facts)
-			for _, model := range plan.Models {
-				if fault := r.fault(model); fault != "" {
-					t.Fatalf("seed %d: %+v may go to %s, but %s", seed, r.facts, model.Slug, fault)
-				}
-			}
-			if again, _ := Make(rules, r.facts); !reflect.DeepEqual(again.Notes, plan.Notes) || len(again.Models) != len(plan.Models) {
-				t.Fatalf("seed %d: the same facts gave two plans", seed)
-			}
-			if err == nil && len(plan.Models) == 0 && plan.OverBudget == nil {
-				t.Fatalf("seed %d: an empty plan has no reason", seed)
-			}
+			plan := r.check(t, rules)
 			outcomes[fmt.Sprint("confined ", r.facts.Permit.IsConfined(), ", served ", len(plan.Models) > 0)]++
 		}
 	}

@@ -100,7 +100,8 @@ func (p *placer) addOtherWorkspaces(roots []string) {
 
 func (p *placer) placeRollout(rollout clues.Rollout) {
 	for _, thread := range rollout.Threads {
-		if p.inherit(thread); len(p.found.Places) > 0 {
+		p.inherit(thread)
+		if len(p.found.Places) > 0 {
 			p.found.About = cmp.Or(p.found.About, thread)
 		}
 	}
