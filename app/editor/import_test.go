@@ -37,6 +37,20 @@ func TestAnOfferThatFailsKeepsNoOtherOut(t *testing.T) {
 	}
 }
 
+func BenchmarkPlanImport500(b *testing.B) {
+	var config strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&config, "model_providers.g%d.base_url = 'http://127.0.0.1:1/%[1]d/v1'\n", i)
+	}
+	e := New(store.New(settings.Home(b.TempDir())))
+	for b.Loop() {
+		offers, _ := transfer.Read(config.String(), "file")
+		if offers, err := e.PlanImport(b.Context(), offers); err != nil || len(offers) != 500 {
+			b.Fatal(len(offers), err)
+		}
+	}
+}
+
 func BenchmarkImport500(b *testing.B) {
 	var names []string
 	for i := range 500 {

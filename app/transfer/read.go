@@ -132,10 +132,12 @@ func Read(text, source string) (offers []Offer, err error) {
 		offers, err = readAnyTOML(text, source)
 	}
 	if len(offers) > maxOffers {
-		return nil, fmt.Errorf("it holds more than %d gateways", maxOffers)
+		return nil, errTooMany()
 	}
 	return offers, err
 }
+
+func errTooMany() error { return fmt.Errorf("it holds more than %d gateways", maxOffers) }
 
 func readAnyTOML(text, source string) ([]Offer, error) {
 	var config codexConfig
@@ -145,6 +147,8 @@ func readAnyTOML(text, source string) ([]Offer, error) {
 		return readExport(text, source)
 	case err != nil:
 		return nil, err
+	case len(config.Providers) > maxOffers:
+		return nil, errTooMany()
 	case meta.IsDefined("gateway"):
 		return nil, errors.New("it has gateways but no " + versionKey + " line; make the file with `patchbay export`")
 	}

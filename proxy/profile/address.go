@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,9 +57,14 @@ func (p *Preset) ReadURL(address string) map[string]string {
 		return nil
 	}
 	for _, template := range slices.AppendSeq([]string{p.ExampleURL}, maps.Values(p.RegionURLs)) {
-		pattern := regexp.QuoteMeta(template)
+		glob, pattern := template, regexp.QuoteMeta(template)
 		for _, blank := range p.Blanks {
+			glob = strings.ReplaceAll(glob, strings.ToUpper(blank.Name), "*")
 			pattern = strings.ReplaceAll(pattern, strings.ToUpper(blank.Name), `(?P<`+blank.Name+`>`+blankPattern+`)`)
+		}
+		// Every gateway's URL is tried on every preset, and the pattern is costly to compile.
+		if similar, _ := path.Match(glob, address); !similar {
+			continue
 		}
 		form := regexp.MustCompile(`^` + pattern + `$`)
 		if found := form.FindStringSubmatch(address); found != nil {
