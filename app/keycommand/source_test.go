@@ -129,6 +129,7 @@ func TestSplit(t *testing.T) {
 	t.Setenv("HOME", "/home/me")
 	t.Setenv("USERPROFILE", "/home/me")
 	for line, want := range map[string][]string{
+		`op read "Ann’s “a”" “Bo’s” Cy’s`:          {"op", "read", "Ann’s “a”", "Bo’s", "Cy’s"},
 		" op  read\t“op://My Vault/key” \r\n":      {"op", "read", "op://My Vault/key"},
 		`'/opt/my tools/token' 'it'"'"'s' "" a\ b`: {"/opt/my tools/token", "it's", "", "a b"},
 		`~/bin/key $HOME ; "a\"b\c"`:               {"/home/me/bin/key", "$HOME", ";", `a"b\c`},

@@ -17,7 +17,7 @@ func Split(line string) ([]string, error) {
 }
 
 func split(line string, backslashEscapes bool) ([]string, error) {
-	line = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'").Replace(strings.TrimSpace(line))
+	line = strings.TrimSpace(line)
 	if info, err := os.Stat(line); err == nil && filepath.IsAbs(line) && !info.IsDir() {
 		return []string{line}, nil // A pasted path may hold spaces without quotes.
 	}
@@ -47,9 +47,9 @@ func readWord(text []rune, backslashEscapes bool) (word string, length int, err 
 		case r == '\\' && backslashEscapes && length+1 < len(text) && isEscapable(text[length+1], quote):
 			length++
 			read.WriteRune(text[length])
-		case r == quote:
+		case strings.ContainsRune(closersOf(quote), r):
 			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
+		case quote == 0 && closersOf(r) != "":
 			quote = r
 		default:
 			read.WriteRune(r)
@@ -59,6 +59,20 @@ func readWord(text []rune, backslashEscapes bool) (word string, length int, err 
 		return "", 0, errors.New("the command has a quote that is not closed")
 	}
 	return read.String(), length, nil
+}
+
+// closersOf returns the marks that end what a quotation mark begins, or "" for another character. Editors curl
+// the quotes of a pasted command, but a curled mark inside other quotes is part of a name, as in "Ann’s keys".
+func closersOf(opener rune) string {
+	switch opener {
+	case '"', '\'':
+		return string(opener)
+	case '“', '”':
+		return `”“"`
+	case '‘':
+		return `’'`
+	}
+	return ""
 }
 
 func isEscapable(r, quote rune) bool {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"patchbay/app/codexconfig"
 	"patchbay/app/settings"
@@ -135,7 +136,7 @@ func (p codexProvider) url() string {
 // commandLine joins a program and its arguments as --key-command takes them.
 func commandLine(words []string) string {
 	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\n\"'\\$`&|;<>()*?[]{}#~!") {
+		if word == "" || strings.ContainsFunc(word, unicode.IsSpace) || strings.ContainsAny(word, "\"'“”‘\\$`&|;<>()*?[]{}#~!") {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
 		}
 	}
