@@ -117,7 +117,7 @@ type line struct {
 	text    []byte
 	starts  [columnCount + 1]int // A column ends one byte before the next starts.
 	present int                  // how many columns its version has
-	damaged bool                 // A column that should be a number is not.
+	damaged bool                 // A column that should be a count is not.
 }
 
 // parse reports whether text is a whole line of that version. It makes one pass,
@@ -153,7 +153,7 @@ func (l *line) number(column int) int64 {
 		return 0
 	}
 	value, err := strconv.ParseInt(string(l.column(column)), 10, 64)
-	l.damaged = l.damaged || err != nil
+	l.damaged = l.damaged || err != nil || value < 0
 	return value
 }
 

@@ -29,6 +29,8 @@ func withEstimates(reported *record.Usage, request *conv.Request, outputBytes in
 	if reported != nil {
 		usage = *reported
 	}
+	// A negative count is no count, and would give a budget back what was spent.
+	usage.Input, usage.Output = max(usage.Input, 0), max(usage.Output, 0)
 	if usage.Input == 0 {
 		usage.Input, usage.Estimated = int64(request.Tokens()), true
 	}
