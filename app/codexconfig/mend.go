@@ -13,10 +13,16 @@ func (c Config) Unpin() (was string, err error) {
 	if status, _ := c.Status(); status.Pinned == "" {
 		return "", nil
 	}
-	err = c.withRecord(func(*record) error {
+	err = c.withRecord(func(r *record) error {
+		earlier, _ := r.original(c)
 		_, err := c.editConfig(func(p *patch) {
-			if was = pinnedModel(p.before); was != "" {
-				p.set(setting{key: modelKey, value: ID})
+			if was = pinnedModel(p.before); was == "" {
+				return
+			}
+			p.set(setting{key: modelKey, value: ID})
+			// /model saves "none" unasked for a model without levels, which would stop the next one thinking.
+			if p.before.Text(effortKey) == "none" {
+				p.putBackEffort(earlier.Effort)
 			}
 		})
 		return err

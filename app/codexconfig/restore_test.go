@@ -193,6 +193,30 @@ func TestUnpin(t *testing.T) {
 	wantFile(t, c.Path(), configured)
 }
 
+func TestUnpinUndoesOnlyTheEffortNoneThatCameWithThePin(t *testing.T) {
+	for _, test := range []struct{ before, picked, want string }{
+		{"", "none", ""},
+		{"high", "none", "high"},
+		{"none", "none", "none"},
+		{"high", "low", "low"},
+	} {
+		original := "model = 'vendor/model'\n"
+		if test.before != "" {
+			original += "model_reasoning_effort = '" + test.before + "'\n"
+		}
+		c := setUp(t, original)
+		must(t, c.Configure)
+		userSets(t, c, modelKey, `"local/coder"`)
+		userSets(t, c, effortKey, `"`+test.picked+`"`)
+		must(t, c.Unpin)
+		values, err := readValues(c.Path())
+		check(t, err)
+		if got := values.Text(effortKey); got != test.want || values.Text(modelKey) != ID {
+			t.Errorf("%+v: the effort is %q and the model %q", test, got, values.Text(modelKey))
+		}
+	}
+}
+
 func TestMendFollowsBinaryAndAddress(t *testing.T) {
 	c := setUp(t, sample(t))
 	must(t, c.Configure)
