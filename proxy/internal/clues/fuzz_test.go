@@ -33,15 +33,18 @@ func FuzzClues(f *testing.F) {
 		if result := []conv.Item{{Kind: conv.ResultItem, Parts: []conv.Part{said}}}; Blocks(result) != nil || Marked(result) != nil {
 			t.Fatal("a tool's result named a folder")
 		}
-
-		// Whatever a model writes in a summary, only the folders that Mark was given come back.
-		var rules project.Rules
-		var want []string
-		if !relative(folder) && utf8.ValidString(folder) && len(folder) <= longestPath && !strings.ContainsRune(folder, 0) {
-			rules, want = project.Rules{{Place: project.Place{Folder: folder}}}, []string{folder}
-		}
-		if got := Marked([]conv.Item{conv.UserSays(conv.Part{Text: Mark(said.Text, rules)})}); !slices.Equal(got, want) {
-			t.Fatalf("the mark for %q was read as %q", want, got)
-		}
+		checkMark(t, said, folder)
 	})
+}
+
+// checkMark holds that whatever a model writes in a summary, only the folder that Mark was given comes back.
+func checkMark(t *testing.T, summary conv.Part, folder string) {
+	var rules project.Rules
+	var want []string
+	if project.IsAbsolute(folder) && utf8.ValidString(folder) && len(folder) <= longestPath && !strings.ContainsRune(folder, 0) {
+		rules, want = project.Rules{{Place: project.Place{Folder: folder}}}, []string{folder}
+	}
+	if got := Marked([]conv.Item{conv.UserSays(conv.Part{Text: Mark(summary.Text, rules)})}); !slices.Equal(got, want) {
+		t.Fatalf("the mark for %q was read as %q", want, got)
+	}
 }

@@ -80,7 +80,8 @@ func Unreadable(data []byte) *Error {
 	}
 	// An error in another wire's form, such as MiniMax's, still says what is wrong.
 	var e Error
-	if e.read(data, 0); e.Message != "" {
+	e.read(data, 0)
+	if e.Message != "" {
 		if failure := ParseError(0, data); failure.Fault != record.Outage && failure.Fault != record.Refused {
 			return failure
 		}
