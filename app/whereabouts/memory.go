@@ -81,6 +81,10 @@ func (m *CodexMemory) save() {
 
 func (m *CodexMemory) read(summaries string) {
 	files, _ := os.ReadDir(summaries) // What Patchbay cannot read, the same user's Codex cannot either.
+	known := map[string]bool{}
+	for _, source := range m.sources {
+		known[source.Folder] = true
+	}
 	for _, file := range files {
 		start := startOf(filepath.Join(summaries, file.Name()))
 		if start == "" {
@@ -89,8 +93,8 @@ func (m *CodexMemory) read(summaries string) {
 		_, rest, found := strings.Cut("\n"+start, "\ncwd: ")
 		folder, _, _ := strings.Cut(rest, "\n")
 		folder = strings.TrimSuffix(folder, "\r")
-		if found && !slices.ContainsFunc(m.sources, func(known project.Place) bool { return known.Folder == folder }) {
-			m.sources = append(m.sources, Locate(folder))
+		if found && !known[folder] {
+			m.sources, known[folder] = append(m.sources, Locate(folder)), true
 		}
 	}
 }
