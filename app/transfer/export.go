@@ -118,11 +118,16 @@ func (f *privacyFilter) share(g *settings.Gateway) sharedGateway {
 }
 
 func readExport(text, source string) (offers []Offer, err error) {
+	// The version is read by itself, as the decoder takes keys in any order and stops at the first that does not fit.
+	var heading struct {
+		Version int `toml:"patchbay_export"`
+	}
+	if _, err := decodeTOML(text, &heading); err == nil && heading.Version > exportVersion {
+		return nil, fmt.Errorf("it %w", datafile.ErrNewer)
+	}
 	var file exportFile
 	meta, err := decodeTOML(text, &file)
 	switch unknown := meta.Undecoded(); {
-	case file.Version > exportVersion:
-		return nil, fmt.Errorf("it %w", datafile.ErrNewer)
 	case err != nil:
 		return nil, err
 	case len(unknown) > 0:
