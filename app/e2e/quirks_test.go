@@ -54,15 +54,18 @@ func TestCustomGatewayNeedsNoSettings(t *testing.T) {
 		return nil
 	}
 	chatOnly := []profile.Wire{profile.Chat}
+	// Responses is the first choice for a model whose own API it is.
+	gpt := []proxytest.Model{{ID: "gpt-5.1"}}
 	for name, c := range map[string]struct {
 		gateway  *proxytest.Gateway
 		wire     profile.Wire // where it ends up
 		refusals int
 	}{
-		"serves only Chat":          {&proxytest.Gateway{Wires: chatOnly}, profile.Chat, 1},
-		"is half native":            {&proxytest.Gateway{Dialect: proxytest.Dialect{HalfNative: true}}, profile.Responses, 0},
-		"rejects the second turn":   {&proxytest.Gateway{Dialect: proxytest.Dialect{HalfNative: true, Rules: []proxytest.Rule{noSecondTurn}}}, profile.Chat, 1},
-		"rejects optional settings": {&proxytest.Gateway{Wires: chatOnly, Dialect: proxytest.Dialect{Rules: []proxytest.Rule{proxytest.NoFields("stream_options", "parallel_tool_calls")}}}, profile.Chat, 3},
+		"serves only Chat":          {&proxytest.Gateway{Wires: chatOnly}, profile.Chat, 0},
+		"serves GPT only on Chat":   {&proxytest.Gateway{Models: gpt, Wires: chatOnly}, profile.Chat, 1},
+		"is half native":            {&proxytest.Gateway{Models: gpt, Dialect: proxytest.Dialect{HalfNative: true}}, profile.Responses, 0},
+		"rejects the second turn":   {&proxytest.Gateway{Models: gpt, Dialect: proxytest.Dialect{HalfNative: true, Rules: []proxytest.Rule{noSecondTurn}}}, profile.Chat, 1},
+		"rejects optional settings": {&proxytest.Gateway{Wires: chatOnly, Dialect: proxytest.Dialect{Rules: []proxytest.Rule{proxytest.NoFields("stream_options", "parallel_tool_calls")}}}, profile.Chat, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h, g := newHome(t), c.gateway

@@ -97,7 +97,7 @@ func sampleReply() proxytest.Reply {
 }
 
 func TestStreamSplitAtAnyByteGivesTheSameAnswer(t *testing.T) {
-	random := regexp.MustCompile(`_[a-z0-9]{26}"|"created_at":\d+`)
+	random := regexp.MustCompile(`_[a-z0-9]{26}"|"(created|completed)_at":\d+`)
 	for _, b := range benches() {
 		recorded := b.record(sampleReply())
 		answer := func(body io.Reader) string { return random.ReplaceAllString(b.play(body), "") }
