@@ -149,7 +149,10 @@ func (b *Button) FocusLost() {
 
 // CreateRenderer implements fyne.Widget.
 func (b *Button) CreateRenderer() fyne.WidgetRenderer {
-	return buttonRenderer{b.Button.CreateRenderer(), b}
+	renderer := buttonRenderer{b.Button.CreateRenderer(), b}
+	// Fyne drops a renderer that has been idle for a minute, and gives the next one no size.
+	renderer.Layout(b.Size())
+	return renderer
 }
 
 type buttonRenderer struct {
