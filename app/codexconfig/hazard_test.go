@@ -13,7 +13,7 @@ func TestHazards(t *testing.T) {
 		return func(t *testing.T, c Config) { userSets(t, c, key, raw) }
 	}
 	for want, test := range map[string]struct {
-		spoil func(*testing.T, Config)
+		cause func(*testing.T, Config)
 		fatal bool
 	}{
 		"sets profile":                    {sets(splice.Key{"profile"}, "'work'"), true},
@@ -24,13 +24,13 @@ func TestHazards(t *testing.T) {
 		`model_reasoning_effort = "none"`: {sets(splice.Key{"model_reasoning_effort"}, "'none'"), false},
 		"model_catalog_json":              {sets(catalogKey, "'x.json'"), false},
 		"names no model":                  {sets(modelKey, "'gpt-5.5'"), false},
-		"NO_PROXY": {spoil: func(t *testing.T, c Config) {
+		"NO_PROXY": {cause: func(t *testing.T, c Config) {
 			put(t, c.envPath(), get(t, c.envPath())+"NO_PROXY=corp.test\n")
 		}},
-		"model_provider under `codex -p work`": {spoil: func(t *testing.T, c Config) {
+		"model_provider under `codex -p work`": {cause: func(t *testing.T, c Config) {
 			put(t, filepath.Join(c.CodexHome, "work.config.toml"), "model_provider = 'azure'")
 		}},
-		"overrides model in that project": {spoil: func(t *testing.T, c Config) {
+		"overrides model in that project": {cause: func(t *testing.T, c Config) {
 			project := t.TempDir()
 			put(t, filepath.Join(project, ".codex", "config.toml"), "model = 'x'\nmodel_provider = 'ignored'")
 			put(t, c.Path(), get(t, c.Path())+"[projects."+splice.Format(project)+"]\ntrust_level = 'trusted'\n")
@@ -39,7 +39,7 @@ func TestHazards(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			c := setUp(t, sample(t))
 			must(t, c.Configure)
-			test.spoil(t, c)
+			test.cause(t, c)
 			hazards := c.Hazards()
 			if len(hazards) != 1 || !strings.Contains(hazards[0].Summary, want) || hazards[0].Fatal != test.fatal || hazards[0].Fix == "" {
 				t.Fatalf("hazards = %+v", hazards)

@@ -26,3 +26,11 @@ func BenchmarkValidate1000Projects(b *testing.B) {
 		}
 	}
 }
+
+func TestEscapedSpaceIsASpaceButNotOnWindows(t *testing.T) {
+	for typed, want := range map[string]string{`/code/My\ Work`: "/code/My Work", `C:\ odd`: `C:\ odd`} {
+		if got, err := ParseFolder(typed); err != nil || got != want {
+			t.Errorf("%s: got %q, %v", typed, got, err)
+		}
+	}
+}

@@ -62,6 +62,10 @@ func ParseFolder(typed string) (string, error) {
 	if len(folder) > 1 && folder[0] == folder[len(folder)-1] && strings.ContainsRune(`"'`, rune(folder[0])) {
 		folder = folder[1 : len(folder)-1]
 	}
+	// A terminal escapes the spaces of a folder that is dragged into it. On Windows the backslash ends a name.
+	if strings.HasPrefix(folder, "/") || strings.HasPrefix(folder, "~/") {
+		folder = strings.ReplaceAll(folder, `\ `, " ")
+	}
 	// A rule covers all that is in its folder. Taken for a name, the stars would make it cover nothing.
 	if parent := strings.TrimRight(folder, "*"); strings.HasSuffix(parent, "/") || strings.HasSuffix(parent, `\`) {
 		folder = parent

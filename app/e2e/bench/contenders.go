@@ -121,7 +121,7 @@ func startPatchbay(binary string, gatewayFlags []string) (*contender, error) {
 	if err := serve.Start(); err != nil {
 		return nil, err
 	}
-	time.Sleep(settleTime)
+	time.Sleep(startUpTime)
 	stop := func() error {
 		err := serve.Process.Signal(os.Interrupt)
 		return errors.Join(err, serve.Wait(), os.RemoveAll(home))

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// settleTime lets a process finish starting.
-const settleTime = 2 * time.Second
+// startUpTime lets a process finish starting.
+const startUpTime = 2 * time.Second
 
 // result is the cost of one request.
 type result struct{ cpu, latency time.Duration }
@@ -127,7 +127,7 @@ func (r *report) row(name string, results []result) {
 }
 
 func (r *report) memory() {
-	time.Sleep(10 * settleTime)
+	time.Sleep(10 * startUpTime)
 	fmt.Print("| RSS in MB: idle / peak / 20 s later |")
 	for i, c := range r.contenders {
 		fmt.Printf(" %.0f / %.0f / %.0f |%s", r.idle[i], c.megabytes("VmHWM"), c.megabytes("VmRSS"), strings.Repeat(" |", 2*min(i, 1)))

@@ -115,8 +115,8 @@ func (f *Filter) Finish(finish conv.Finish) Verdict {
 		f.releaseAll()
 		return None
 	}
-	f.addProse(f.text.settle())
-	f.reasoning.settle()
+	f.addProse(f.text.releaseHeld())
+	f.reasoning.releaseHeld()
 	source := &f.text
 	if !f.spoke && len(f.text.held) == 0 {
 		source = &f.reasoning

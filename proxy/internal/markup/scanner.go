@@ -37,8 +37,8 @@ func (s *scanner) write(text []byte) (prose []byte) {
 	return s.prose
 }
 
-// settle takes a last look at what is held, and returns the prose in it.
-func (s *scanner) settle() []byte {
+// releaseHeld takes a last look at what is held, and returns the prose in it.
+func (s *scanner) releaseHeld() []byte {
 	s.nextLook, s.ended = 0, true
 	return s.write(nil)
 }
