@@ -1,6 +1,7 @@
 package service
 
 import (
+	"runtime/debug"
 	"sync"
 	"time"
 )
@@ -12,6 +13,14 @@ const (
 	// releaseAfterHousekeeping lets the steps of a start or a reload count as one.
 	releaseAfterHousekeeping = 3 * time.Second
 )
+
+// collectLessOften suits a process that keeps two megabytes and reads one with each
+// request, for which Go's default would collect every time. Near the soft limit it
+// collects as often as it must, so that a huge request does not take five times its size.
+func collectLessOften() {
+	debug.SetGCPercent(400)
+	debug.SetMemoryLimit(256 << 20)
+}
 
 // memoryReleaser gives memory back to the system once after each spell of work,
 // and never while a request is running.

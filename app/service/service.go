@@ -71,6 +71,7 @@ func Start(files *store.Store, stayUp bool) (*Service, error) {
 		claim.Release()
 		return nil, err
 	}
+	collectLessOften()
 	s := newService(files, claim, token)
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())

@@ -127,8 +127,8 @@ func (r *report) row(name string, results []result) {
 }
 
 func (r *report) memory() {
-	time.Sleep(10 * startUpTime)
-	fmt.Print("| RSS in MB: idle / peak / 20 s later |")
+	time.Sleep(70 * time.Second) // Patchbay gives memory back after a minute with no request.
+	fmt.Print("| RSS in MB: idle / peak / 70 s later |")
 	for i, c := range r.contenders {
 		fmt.Printf(" %.0f / %.0f / %.0f |%s", r.idle[i], c.megabytes("VmHWM"), c.megabytes("VmRSS"), strings.Repeat(" |", 2*min(i, 1)))
 	}
