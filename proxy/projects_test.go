@@ -37,7 +37,8 @@ func BenchmarkDoor(b *testing.B) {
 			for b.Loop() {
 				x := server.newExchange(config, record.Turn)
 				x.header, x.request, x.caller = http.Header{}, request, route.Caller{Role: record.Turn, IsCodex: true, Thread: "one"}
-				if x.door.renewPermit(b.Context(), config) != nil || x.door.renewPermit(b.Context(), config) != nil || !x.door.permit.IsConfined() {
+				forPlan, forAttempt := x.door.renewPermit(b.Context(), config), x.door.renewPermit(b.Context(), config)
+				if forPlan != nil || forAttempt != nil || !x.door.permit.IsConfined() {
 					b.Fatal("the request was not placed")
 				}
 				confine.Apply(new(*request), x.door.permit, x.journal.Note)
