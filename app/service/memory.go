@@ -1,6 +1,7 @@
 package service
 
 import (
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -20,6 +21,12 @@ const (
 func collectLessOften() {
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(256 << 20)
+}
+
+// releaseMemory collects twice, because what the libraries keep in pools survives one collection.
+func releaseMemory() {
+	runtime.GC()
+	debug.FreeOSMemory()
 }
 
 // memoryReleaser gives memory back to the system once after each spell of work,

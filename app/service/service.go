@@ -6,7 +6,6 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -89,7 +88,7 @@ func Start(files *store.Store, stayUp bool) (*Service, error) {
 
 func newService(files *store.Store, claim *process.ProxyClaim, token string) *Service {
 	s := &Service{
-		store: files, claim: claim, token: token, notifier: newNotifier(), memory: newMemoryReleaser(debug.FreeOSMemory),
+		store: files, claim: claim, token: token, notifier: newNotifier(), memory: newMemoryReleaser(releaseMemory),
 		wake: make(chan struct{}, 1), relisten: time.NewTimer(time.Hour),
 	}
 	s.relisten.Stop()
