@@ -125,8 +125,13 @@ func (q *Queue) Failed(model *catalog.Model, failure *conv.Error, mayPass bool) 
 	q.ruledOut[model.Slug] = !mayPass || q.patience == 0
 }
 
-// Reconsider gives every model another chance, for when the settings have changed.
-func (q *Queue) Reconsider() { clear(q.ruledOut) }
+// Reconsider gives every model another chance, for when the settings have changed. A request
+// that is not held has no deadline, so it would be sent again for as long as settings keep changing.
+func (q *Queue) Reconsider() {
+	if q.patience > 0 {
+		clear(q.ruledOut)
+	}
+}
 
 // report gives every cause, the primary's first.
 func (q *Queue) report(plan route.Plan) *conv.Error {

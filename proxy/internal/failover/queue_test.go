@@ -136,3 +136,16 @@ func TestModelRestsBrieflyAndLongerWhileItKeepsFailing(t *testing.T) {
 		}
 	})
 }
+
+func TestNewSettingsGiveAnotherChanceOnlyToAHeldRequest(t *testing.T) {
+	model := &catalog.Model{Slug: "acme/coder", Gateway: "acme"}
+	plan := route.Plan{Primary: model, Models: []*catalog.Model{model}}
+	for _, isHeld := range []bool{true, false} {
+		queue := NewQueue(&health.Board{}, route.Caller{IsCodex: isHeld, Role: record.Turn}, waitLimit)
+		queue.Failed(model, &conv.Error{Fault: record.Outage}, false)
+		queue.Reconsider()
+		if triedAgain := queue.Next(plan).Model != nil; triedAgain != isHeld {
+			t.Errorf("held is %t, but tried again is %t", isHeld, triedAgain)
+		}
+	}
+}
